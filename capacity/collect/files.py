@@ -61,7 +61,7 @@ class DumpReader:
     def add(self, file: File) -> None:
         try:
             if file.data.startswith(document.MAGIC):
-                self._exports.append(document.load(file.data))
+                self._exports.append(document.load_export(file.data))
             else:
                 self._add_text(file)
         except HeadroomError as error:

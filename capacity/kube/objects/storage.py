@@ -25,7 +25,7 @@ class CloudDisk(Part, frozen=True):
     read_only: bool = False
 
 
-class VolumeSource(Part, kw_only=True, frozen=True):
+class VolumeSource(Part, frozen=True):
     host_path: Present | None = None
     csi: CsiSource | None = None
     aws_elastic_block_store: CloudDisk | None = None
