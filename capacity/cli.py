@@ -31,6 +31,8 @@ def main() -> None:
             print(_help())
         case [name, *_]:
             set_up()
+            if name == "report":
+                gc.set_threshold(1_000_000)  # Most views are done before that, so nothing is searched for cycles.
             if name not in {"help", *get_commands()}:
                 _exit(2, f"There is no command {name!r}.{did_you_mean(name, own_commands())} See `headroom --help`.")
             execute_from_command_line(["headroom", *sys.argv[1:]])

@@ -37,6 +37,8 @@ class AfterContext(ClusterContext):
         self.is_changed = after is not None
         if after is not None:
             self.snapshot = self.as_taken = document.load(bytes(after))
+        else:
+            self.snapshot = self.before.snapshot
 
     @property
     def usage(self) -> History:
@@ -62,10 +64,7 @@ def whole_result(run: ScenarioRun) -> Result[StepResult]:
 
 
 def result_for(request: HttpRequest, run: ScenarioRun) -> Result[StepResult]:
-    scope = scope_of(request)
-    if scope.limited:
-        scope = scope.within(ClusterContext(run.cluster, run.snapshot).snapshot)
-    return visible(whole_result(run), scope)
+    return visible(whole_result(run), scope_of(request).at(ClusterContext(run.cluster, run.snapshot)))
 
 
 def visit_before(request: HttpRequest, run: ScenarioRun) -> Visit:

@@ -5,11 +5,17 @@ from functools import partial
 
 from benchmarks.everything.subjects import Subject, Timing, cold
 from benchmarks.scenarios import scenarios
-from capacity.inventory.contexts import context_for
+from capacity.inventory.contexts import ClusterContext, context_for
 from capacity.inventory.models import Cluster
 from planner.steps.document import read_scenario
 from planner.steps.registry import STEPS
 from planner.steps.runner import run
+
+
+def _loaded(cluster: Cluster) -> ClusterContext:
+    context = context_for(cluster)
+    context.snapshot.require_pods()
+    return context
 
 
 def timings(subject: Subject) -> Iterator[Timing]:
@@ -19,6 +25,4 @@ def timings(subject: Subject) -> Iterator[Timing]:
         raise RuntimeError(f"benchmarks/scenarios.py has no example of {sorted(untimed)}.")
     for title, steps in examples.items():
         scenario = read_scenario({"steps": steps})
-        yield Timing(
-            "step", title, cold(subject, lambda scenario=scenario: partial(run, scenario, context_for(cluster)))
-        )
+        yield Timing("step", title, cold(subject, lambda scenario=scenario: partial(run, scenario, _loaded(cluster))))

@@ -9,6 +9,7 @@ from capacity.kube.selectors import selects
 
 if TYPE_CHECKING:
     # The models import this module, and a snapshot would bring NumPy into every start of Django.
+    from capacity.analysis.context import Context
     from capacity.kube.snapshot import Snapshot
 
 
@@ -80,6 +81,10 @@ class Scope:
     def within(self, snapshot: "Snapshot") -> "Scope":
         """With its label selectors turned into this snapshot's namespaces."""
         return replace(self, grants=tuple(Grant(grant.namespaces(snapshot)) for grant in self.grants))
+
+    def at(self, context: "Context") -> "Scope":
+        """The same, without reading the snapshot where there are no selectors."""
+        return self.within(context.snapshot) if any(grant.selectors for grant in self.grants) else self
 
     def may_see(self, namespace: str) -> bool:
         """Label selectors grant nothing until `within` has resolved them."""

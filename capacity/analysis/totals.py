@@ -8,6 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from datetime import datetime
+from functools import lru_cache
 from typing import Any, TypeVar
 
 import msgspec
@@ -238,6 +239,7 @@ def by_pod(snapshot: Snapshot) -> list[PodRow]:
     ledger, sums = snapshot.ledger, Sums(snapshot)
     requests, limits = sums.amounts(ledger.shape_requests), sums.amounts(ledger.shape_limits)
     unlimited = [tuple(sorted(shape.unlimited)) for shape in ledger.shapes]
+    usage_of = lru_cache(16)(public_usage)  # Replicas are neighbours, and the history gives them one figure.
     return [
         PodRow(
             pod.namespace,
@@ -250,7 +252,7 @@ def by_pod(snapshot: Snapshot) -> list[PodRow]:
             requests[shape],
             limits[shape],
             unlimited[shape],
-            public_usage(pod.usage) if pod.usage else None,
+            usage_of(pod.usage) if pod.usage else None,
             pod.restarts,
             None if pod.node else _why_waiting(pod),
         )

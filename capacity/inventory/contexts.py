@@ -3,31 +3,40 @@
 from collections.abc import Callable, Hashable
 from typing import TypeVar
 
+from django.utils.functional import cached_property
+
 from capacity.analysis.context import Context
 from capacity.analysis.prices import Prices
 from capacity.inventory import memo, snapshots
 from capacity.inventory.models import Cluster, StoredSnapshot
 from capacity.inventory.prices.reading import prices_of
 from capacity.inventory.usage import store as usage_store
+from capacity.kube.snapshot import Snapshot
 from capacity.kube.usage.history import History
 
 T = TypeVar("T")
 
 
 class ClusterContext(Context):
-    """Cheap to make: the snapshot and all that is `cached` are shared within the process."""
+    """Cheap to make: the snapshot is read when first needed. It and all that is `cached` are shared in the process."""
 
     is_simulated = False
     """Its snapshot is what a scenario made of `stored`, so nothing computed from it may be stored as that one's."""
 
     def __init__(self, cluster: Cluster, stored: StoredSnapshot) -> None:
-        remembered = memo.remembered(stored)
         self.cluster = cluster
         self.stored = stored
-        self._values = remembered.values(cluster.revision)
-        self.as_taken = remembered.snapshot.get(None, lambda: snapshots.load(stored))
+        self._remembered = memo.remembered(stored)
+        self._values = self._remembered.values(cluster.revision)
+
+    @cached_property
+    def as_taken(self) -> Snapshot:
         """The snapshot without any usage filled in from the history."""
-        super().__init__(self.cached("snapshot", lambda: usage_store.with_usage(cluster, self.as_taken)))
+        return self._remembered.snapshot.get(None, lambda: snapshots.load(self.stored))
+
+    @cached_property
+    def snapshot(self) -> Snapshot:  # type: ignore[override]
+        return self.cached("snapshot", lambda: usage_store.with_usage(self.cluster, self.as_taken))
 
     @property
     def usage(self) -> History:

@@ -3,14 +3,15 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
-from functools import cached_property, lru_cache
+from functools import cached_property
+from types import NoneType
 from typing import Any
 
 from django.utils import timezone
 
 from capacity.analysis import cost
 from capacity.kube.units import UNKNOWN, format_bytes, format_cores, format_number, format_percent
-from capacity.reports.paths import reader
+from capacity.reports.paths import reader, values_at, written_once
 
 
 class Link:
@@ -52,9 +53,8 @@ PROSE = Unit(_text, numeric=False, prose=True)
 FLAG = Unit(lambda flag: "yes" if flag else "no", numeric=False)
 TIME = Unit(_moment, numeric=False)
 COUNT = Unit("{:,}".format, additive=True)
-# Replicas repeat their amounts, so most of a long table is written from memory.
-CORES = Unit(lru_cache(4096)(format_cores), additive=True)
-BYTES = Unit(lru_cache(4096)(format_bytes), additive=True)
+CORES = Unit(format_cores, additive=True)
+BYTES = Unit(format_bytes, additive=True)
 NUMBER = Unit(format_number)
 PERCENT = Unit(format_percent)
 FILL = Unit(format_percent, meter=True)
@@ -84,9 +84,20 @@ class Column:
         return reader(self.path)
 
     def text(self, row: object) -> str:
+        return self.words(row) if self.words else self._written(self.value(row))
+
+    def texts(self, rows: Sequence[object]) -> Iterable[str]:
+        """The `text` of each, at a fraction of the cost."""
         if self.words:
-            return self.words(row)
-        value = self.value(row)
+            return map(self.words, rows)
+        values = values_at(self.path, rows)
+        kinds = set(map(type, values))
+        if kinds == {str} and self.unit is TEXT:
+            return values
+        is_plain = kinds <= {str, int, float, NoneType}
+        return written_once(self._written, values) if is_plain else map(self._written, values)
+
+    def _written(self, value: object) -> str:
         return UNKNOWN if value is None else self.unit.write(value)
 
 

@@ -1,7 +1,8 @@
-"""Dotted paths into rows, such as `requests.cpu`."""
+"""Reading rows by dotted paths, such as `requests.cpu`."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from operator import attrgetter
+from types import NoneType
 from typing import Any
 
 import msgspec
@@ -12,6 +13,19 @@ def reader(path: str) -> Callable[[Any], Any]:
     """Gives a row's value at the path, or None where something on the way is unknown."""
     head, _, rest = path.partition(".")
     return _below(attrgetter(head), rest) if rest else attrgetter(head)
+
+
+def values_at(path: str, rows: Sequence[object]) -> list[Any]:
+    """What `reader` gives for each row, and several times as fast for a resource of an amount."""
+    head, _, rest = path.partition(".")
+    if rest and "." not in rest and set(map(type, amounts := list(map(attrgetter(head), rows)))) <= {dict, NoneType}:
+        return [amount.get(rest) if amount else None for amount in amounts]
+    return list(map(reader(path), rows))
+
+
+def written_once(write: Callable[[Any], str], values: Sequence[Hashable]) -> list[str]:
+    """Replicas repeat their values, so most of a long column is written from memory."""
+    return list(map({value: write(value) for value in set(values)}.__getitem__, values))
 
 
 def _below(parent: Callable[[Any], Any], path: str) -> Callable[[Any], Any]:

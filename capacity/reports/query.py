@@ -113,7 +113,8 @@ class Query(Generic[Result]):
         columns = {column.path: column.sort_by or column.path for column in shown.columns}
         if found := columns.get(path) or columns.get(f"totals.{path}"):
             return reader(found)
-        if path in sortable_paths(shown.row, context.snapshot.ledger.resources):
+        # Only a path into an amount needs the snapshot, for the names of its resources.
+        if path in sortable_paths(shown.row, context.snapshot.ledger.resources if "." in path else ()):
             return reader(path)
         known = [*columns, *sortable_paths(shown.row, ("cpu", "memory"))]
         raise QueryError(f"The {shown.name} view cannot be ordered by {path!r}.{did_you_mean(path, known)}")

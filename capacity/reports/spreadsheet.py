@@ -3,38 +3,59 @@
 import csv
 import io
 import re
-from collections.abc import Iterator, Sequence
-from functools import cache
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
+from operator import attrgetter
 from types import NoneType
 from typing import Any
 
+import msgspec
+
 from capacity.reports.columns import Column
+from capacity.reports.paths import written_once
 from capacity.reports.redaction import to_builtins, to_json
 
+LINE_END = "\r\n"
 _FORMULA = re.compile(r"[\t\r\n]|\s*[-=+@]")
+_PLAIN = re.compile(r"\w[\w./-]*")
+"""Neither a formula nor in need of quotes."""
 
 
 def to_csv(rows: Sequence[object], columns: Sequence[Column]) -> str:
+    return LINE_END.join([*csv_lines(rows, columns), ""])
+
+
+def csv_lines(rows: Sequence[object], columns: Sequence[Column]) -> Iterator[str]:
     """`columns` heads a file that has no rows."""
-    cells = dict(_columns(to_builtins(rows))) if rows else {column.path: [] for column in columns}
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(map(as_cell, cells))
-    writer.writerows(zip(*cells.values(), strict=True))
-    return text.getvalue()
+    cells = dict(_columns(rows)) if rows else {column.path: [] for column in columns}
+    return map(",".join, chain([map(_written, cells)], zip(*cells.values(), strict=True)))
 
 
-def _columns(values: list[Any], path: str = "") -> Iterator[tuple[str, list[object]]]:
-    """Column by column, so that numbers need no look and each distinct text needs one."""
-    kinds = set(map(type, values)) - {NoneType}
-    if kinds == {dict}:
+def _columns(values: Sequence[Any], path: str = "") -> Iterator[tuple[str, Iterable[str]]]:
+    """Column by column, so that each distinct value is written once. Row by row takes three times as long."""
+    kinds = set(map(type, values))
+    if len(kinds) == 1 and isinstance(first := values[0], msgspec.Struct):
+        for name, key in zip(first.__struct_fields__, first.__struct_encode_fields__, strict=True):
+            yield from _columns(list(map(attrgetter(name), values)), f"{path}.{key}".lstrip("."))
+    elif kinds == {str} and all(map(_PLAIN.fullmatch, set(values))):
+        yield path, values
+    elif kinds <= {str, int, float, NoneType} or (kinds == {tuple} and set(map(type, chain(*values))) <= {str}):
+        yield path, written_once(_written, values)
+    elif kinds <= {dict, NoneType}:
         for key in dict.fromkeys(chain.from_iterable(filter(None, values))):
             yield from _columns([each.get(key) if each else None for each in values], f"{path}.{key}".lstrip("."))
-    elif kinds <= {int, float}:
-        yield path, values
+    elif set(map(type, plain := to_builtins(values))) - {NoneType} in ({str}, {dict}):
+        yield from _columns(plain, path)
     else:
-        yield path, list(map(cache(as_cell) if kinds == {str} else as_cell, values))
+        yield path, map(_written, plain)
+
+
+def _written(value: object) -> str:
+    if type(value) in (int, float):
+        return str(value)
+    line = io.StringIO()
+    csv.writer(line).writerow([as_cell(value), ""])
+    return line.getvalue().removesuffix(f",{LINE_END}")
 
 
 def as_cell(value: object) -> object:

@@ -1,7 +1,8 @@
 """Reports as tables in a terminal."""
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice, repeat
 
 from rich.cells import cell_len
 from rich.console import Console
@@ -23,23 +24,31 @@ def print_rows(rows: Sequence[object], columns: Sequence[Column]) -> None:
 
     Rich styles the heading only: its tables take a millisecond a row, and a cluster has 150,000 pods.
     """
-    lines = list(map(GAP.join, zip(*(_aligned(each, rows) for each in shown_columns(columns, rows)), strict=True)))
-    heading = "\n".join(line.rstrip() for line in lines[:2] if line.strip())
+    lines = map(GAP.join, zip(*(_aligned(each, rows) for each in shown_columns(columns, rows)), strict=True))
+    heading = "\n".join(line.rstrip() for line in islice(lines, 2) if line.strip())
     Console().print(Text(heading, style="bold"), soft_wrap=True)
-    sys.stdout.write("".join(f"{line.rstrip()}\n" for line in lines[2:]))
+    print_lines(map(str.rstrip, lines))
 
 
-def _aligned(column: Column, rows: Iterable[object]) -> list[str]:
+def print_lines(lines: Iterator[str], end: str = "\n") -> None:
+    """In batches, as standard output may be unbuffered."""
+    while batch := list(islice(lines, 1000)):
+        sys.stdout.write(end.join([*batch, ""]))
+
+
+def _aligned(column: Column, rows: Sequence[object]) -> Iterator[str]:
     """The label takes two lines, which keeps columns of numbers narrow."""
     above, _, below = column.label.rpartition(" ")
-    cells = [above, below, *map(column.text, rows)]
-    texts = {cell: printable(cell) for cell in set(cells)}
-    widths = {cell: len(text) if text.isascii() else cell_len(text) for cell, text in texts.items()}
+    cells, pad = [above, below, *column.texts(rows)], str.rjust if column.unit.numeric else str.ljust
+    whole = "".join(cells)
+    if not whole.isprintable():
+        cells = list(map(printable, cells))
+    if whole.isascii():
+        return map(pad, cells, repeat(max(map(len, cells))))
+    # A character may take two places, or none.
+    widths = {cell: cell_len(cell) for cell in set(cells)}
     widest = max(widths.values())
-    for cell, text in texts.items():
-        padding = " " * (widest - widths[cell])
-        texts[cell] = padding + text if column.unit.numeric else text + padding
-    return [texts[cell] for cell in cells]
+    return map({cell: pad(cell, widest - width + len(cell)) for cell, width in widths.items()}.__getitem__, cells)
 
 
 def print_object(row: object, columns: Sequence[Column]) -> None:

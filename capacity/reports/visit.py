@@ -47,7 +47,7 @@ class Visit:
 
     @classmethod
     def at(cls, request: HttpRequest, context: ClusterContext) -> "Visit":
-        return cls(request, context, scope_of(request).within(context.snapshot))
+        return cls(request, context, scope_of(request).at(context))
 
     def report(self, report: Report[Result], **options: object) -> Result:
         """What this viewer may see of a report, with filters, parameters and `ordering` as in the API."""

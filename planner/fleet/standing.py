@@ -109,8 +109,7 @@ def fleet_row(standing: Standing, scope: Scope) -> FleetRow:
 def _standing(cluster: Cluster, scope: Scope) -> Standing:
     if (stored := cluster.snapshots.first()) is None:
         return Standing(cluster, None, {}, None, None, [])
-    if any(grant.selectors for grant in scope.grants):
-        scope = scope.within(ClusterContext(cluster, stored).snapshot)
+    scope = scope.at(ClusterContext(cluster, stored))
     data = StoredRollup.objects.filter(snapshot=stored).values_list("figures", flat=True).first()
     figures = packed.unpack(data, Rollup) if data else {}
     deadlines = FORECAST.latest(cluster, _deadlines) or []

@@ -13,8 +13,9 @@ from capacity.kube.quantity import CPU, MEMORY
 from capacity.kube.usage.day import Day
 from capacity.kube.usage.histograms import Histograms, ratio
 from capacity.kube.usage.kinds import Kinds
+from capacity.kube.usage.packed import Packed
 from capacity.kube.usage.samples import ANY_KIND, DAY, THROTTLING, Floats, Kill, Samples, Series, Source, day_number
-from capacity.kube.usage.track import HOURS, Track
+from capacity.kube.usage.track import HOURS, Hours, Track
 
 WINDOW = timedelta(days=14)
 MOSTLY_EXACT = 0.9
@@ -150,21 +151,21 @@ class Measure:
         """The share of its time that each series was above its level, give or take a bucket."""
         return self._histograms.share_above(levels)
 
-    def hourly(self, rows: Ints) -> tuple[Floats, Floats]:
-        """The means and peaks of some series, with a column for each hour of the span.
+    def hourly_means(self, rows: Ints) -> Floats:
+        """Of some series, with a column for each hour of the span. Each hour of a thinned day has the day's figure."""
+        return self._hourly(rows, lambda hours: hours.mean, lambda: self.daily_mean)
 
-        Each hour of a thinned day has the day's figures.
-        """
-        means, peaks = np.full((2, len(rows), self._shape[1], HOURS), np.nan)
+    def hourly_peaks(self, rows: Ints) -> Floats:
+        return self._hourly(rows, lambda hours: hours.peak, lambda: self.daily_peak)
+
+    def _hourly(self, rows: Ints, of: Callable[[Hours], Packed[np.float32]], daily: Callable[[], Floats]) -> Floats:
+        table = np.full((len(rows), self._shape[1], HOURS), np.nan)
         for column, present, own_rows, track in self._tracks_of(rows):
             if track.hours:
-                means[present, column] = track.hours.mean.unpack()[own_rows]
-                peaks[present, column] = track.hours.peak.unpack()[own_rows]
+                table[present, column] = of(track.hours).rows(own_rows)
             else:
-                means[present, column] = self.daily_mean[rows[present], column, np.newaxis]
-                peaks[present, column] = self.daily_peak[rows[present], column, np.newaxis]
-        shape = (len(rows), self._shape[1] * HOURS)
-        return means.reshape(shape), peaks.reshape(shape)
+                table[present, column] = daily()[rows[present], column, np.newaxis]
+        return table.reshape(len(rows), self._shape[1] * HOURS)
 
     def _tracks_of(self, rows: Ints) -> Iterator[tuple[int, Mask, Ints, Track]]:
         for column, places, track in self._tracks:

@@ -29,16 +29,16 @@ class Packed(Generic[T]):
 
     @cached_property
     def array(self) -> NDArray[T]:
-        return self.unpack()
+        return self.rows(slice(None))
 
-    def unpack(self) -> NDArray[T]:
-        """The array, without keeping it."""
+    def rows(self, rows: NDArray[np.int64] | slice) -> NDArray[T]:
+        """Some of the array, without keeping the rest."""
         if "array" in self.__dict__:
-            return self.array
+            return self.array[rows]
         name, shape, data = self.stored
         element = np.dtype(name)
-        planes = np.frombuffer(zstandard.decompress(data), np.uint8).reshape(element.itemsize, -1)
-        return np.stack(list(planes), axis=1).view(element).reshape(shape)
+        planes = np.frombuffer(zstandard.decompress(data), np.uint8).reshape(element.itemsize, *shape)
+        return np.stack([plane[rows] for plane in planes], axis=-1).view(element)[..., 0]
 
     @cached_property
     def stored(self) -> Stored:

@@ -3,6 +3,7 @@
 import numpy as np
 from msgspec.structs import replace
 
+from capacity.kube.ledger import sum_by
 from capacity.kube.message import Ref
 from capacity.kube.node import Usage
 from capacity.kube.pod import Shape
@@ -44,27 +45,31 @@ def recent_days(snapshot: Snapshot) -> range:
 def with_recent_usage(snapshot: Snapshot, recent: History) -> Snapshot:
     """Each running pod gets what a replica used in the last hour with data, if that is within a day."""
     hour = (int(snapshot.taken_at.timestamp()) - recent.span.start * DAY) // HOUR
-    levels = np.stack([_latest(measure, hour) for measure in (recent.cpu, recent.memory)], axis=1)
-    known = np.isfinite(levels.sum(axis=1)).tolist()
-    amounts = np.nan_to_num(levels).round().astype(np.int64).tolist()
-
-    def usage_of(shape: Shape) -> Usage | None:
-        rows = (recent.row(shape.workload, each.name) for each in shape.spec.running_containers)
-        parts = [amounts[row] for row in rows if row is not None and known[row]]
-        return Usage(*map(sum, zip(*parts, strict=True))) if parts else None
-
-    usages = {shape: usage_of(shape) for shape in dict.fromkeys(pod.shape for pod in snapshot.pods)}
-    if not any(usages.values()):
+    levels = np.stack([_latest(each, hour, len(recent.series)) for each in (recent.cpu, recent.memory)], axis=1)
+    pod_shapes = [pod.shape for pod in snapshot.pods]
+    shapes = list(dict.fromkeys(pod_shapes))
+    found = [
+        (number, row)
+        for number, shape in enumerate(shapes)
+        for each in shape.spec.running_containers
+        if (row := recent.row(shape.workload, each.name)) is not None
+    ]
+    owners, rows = np.array(found, np.int64).reshape(-1, 2).T
+    known = np.isfinite(levels[rows].sum(axis=1))
+    if not known.any():
         return snapshot
-    pods = (
-        replace(pod, usage=usages[pod.shape]) if pod.node and pod.phase != "Pending" else pod for pod in snapshot.pods
-    )
+    amounts = np.column_stack([levels[rows[known]].round(), np.ones(known.sum())]).astype(np.int64)
+    sums = zip(shapes, *sum_by(owners[known], amounts, len(shapes)).T.tolist(), strict=True)
+    usages = {shape: Usage(cpu, memory) for shape, cpu, memory, parts in sums if parts}
+    pods = [
+        replace(pod, usage=usage) if pod.node and pod.phase != "Pending" else pod
+        for pod, usage in zip(snapshot.pods, map(usages.get, pod_shapes), strict=True)
+    ]
     return replace(snapshot, pods=tuple(pods))
 
 
-def _latest(measure: Measure, hour: int) -> Floats:
-    rows = np.arange(len(measure.peak))
-    means, _ = measure.hourly(rows)
-    newest_first = means[:, : hour + 1][:, ::-1][:, : RECENT_HOURS + 1]
+def _latest(measure: Measure, hour: int, count: int) -> Floats:
+    rows = np.arange(count)
+    newest_first = measure.hourly_means(rows)[:, : hour + 1][:, ::-1][:, : RECENT_HOURS + 1]
     latest: Floats = newest_first[rows, np.isfinite(newest_first).argmax(axis=1)]
     return latest

@@ -70,7 +70,7 @@ def _container_usage(history: History, workload: Ref, container: Container) -> C
 
 def _plot(history: History, row: int, container: Container, resource: str) -> Plot:
     measure = history.measure(resource)
-    [means], [peaks] = measure.hourly(np.array([row]))
+    [means], [peaks] = measure.hourly_means(np.array([row])), measure.hourly_peaks(np.array([row]))
     first, last = np.flatnonzero(np.isfinite(peaks))[[0, -1]].tolist()
     hours = [_local(history.span.start * DAY + hour * HOUR) for hour in range(first, last + 1)]
     peak, request, limit = (

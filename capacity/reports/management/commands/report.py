@@ -10,16 +10,17 @@ import msgspec
 import typer
 
 from capacity.accounts.scope import EVERYTHING
+from capacity.analysis.context import Context
 from capacity.inventory.clusters import find_cluster
 from capacity.inventory.command import VERDICT_NO, ClusterOption, HeadroomCommand
 from capacity.inventory.contexts import context_for
 from capacity.kube.errors import did_you_mean
-from capacity.kube.snapshot import Snapshot
 from capacity.kube.units import counted
+from capacity.reports import terminal
 from capacity.reports.definition import Gate, Report, all_reports
 from capacity.reports.query import GROUP_BY, Query, QueryError, option_help
 from capacity.reports.redaction import to_json
-from capacity.reports.spreadsheet import to_csv
+from capacity.reports.spreadsheet import LINE_END, csv_lines
 
 _OF_VIEWS = "Options of views, which `headroom report VIEW --help` explains"
 
@@ -99,28 +100,27 @@ class Command(HeadroomCommand):
             result = query.run(context, EVERYTHING)
         except QueryError as error:
             raise typer.BadParameter(str(error)) from error
-        self._note_unknown_names(options, context.snapshot)
+        self._note_unknown_names(options, context)
         self._print(query.shown_as, result, output)
         if report.gate and level:
             self._judge(report.gate, level, report.noun, result)
 
-    def _note_unknown_names(self, options: dict[str, str], snapshot: Snapshot) -> None:
+    def _note_unknown_names(self, options: dict[str, str], context: Context) -> None:
         """A misspelt name must not pass for an empty result."""
-        for kind, known in {"namespace": set(snapshot.namespace_labels), "node": set(snapshot.node_by_name)}.items():
-            for name in options.get(kind, "").split(","):
-                if name and name not in known:
+        for kind in ("namespace", "node"):
+            for name in filter(None, options.get(kind, "").split(",")):
+                known = context.snapshot.node_by_name if kind == "node" else context.snapshot.namespace_labels
+                if name not in known:
                     self.say(f"This snapshot has no {kind} {name!r}.{did_you_mean(name, known)}")
 
     def _print(self, report: Report[Any], result: Any, output: Output) -> None:
         if output == Output.JSON:
-            sys.stdout.write(f"{msgspec.json.format(to_json(result)).decode()}\n")
+            sys.stdout.buffer.writelines([msgspec.json.format(to_json(result)), b"\n"])
         elif output == Output.CSV:
-            sys.stdout.write(to_csv(result if report.many else [result], report.columns))
+            terminal.print_lines(csv_lines(result if report.many else [result], report.columns), LINE_END)
         elif result == []:
             self.say(f"No {report.noun}s.")
         else:
-            from capacity.reports import terminal
-
             (terminal.print_rows if report.many else terminal.print_object)(result, report.columns)
 
     def _judge(self, gate: Gate, level: str, noun: str, rows: list[Any]) -> None:

@@ -83,7 +83,8 @@ def test_peaks_are_only_sampled_until_a_better_source_covers_them(exact_days, on
 
 def test_hourly_figures_are_a_replicas_and_gather_over_batches():
     first = samples([[100] * 6, [300] * 6], end=END - 1800)
-    means, peaks = history(first, samples([500] * 6), samples([7], workload="api")).cpu.hourly(np.array([0]))
+    cpu = history(first, samples([500] * 6), samples([7], workload="api")).cpu
+    means, peaks = cpu.hourly_means(np.array([0])), cpu.hourly_peaks(np.array([0]))
     assert np.flatnonzero(~np.isnan(means[0])).tolist() == [14 * 24 + 11]
     assert (np.nanmax(means), np.nanmax(peaks)) == (300, 500)
 
@@ -116,7 +117,8 @@ def test_a_stored_and_thinned_day_keeps_its_daily_figures_and_coverage():
     usage = History([days.load(days.dump(day.thinned())).with_samples(batch)], window_before(NOW))
     assert [*usage.cpu.mean, *usage.memory.peak, *usage.throttling.mean] == [200, 5 * MI + 1, 0.25]
     assert usage.cpu.daily_minutes.sum() == 10
-    assert [each[0, -24:].tolist() for each in usage.cpu.hourly(np.array([0]))] == [[200] * 24, [300] * 24]
+    assert usage.cpu.hourly_means(np.array([0]))[0, -24:].tolist() == [200] * 24
+    assert usage.cpu.hourly_peaks(np.array([0]))[0, -24:].tolist() == [300] * 24
 
 
 def test_a_later_format_is_refused():
