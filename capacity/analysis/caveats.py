@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from capacity.analysis.room import real_nodes
-from capacity.analysis.sums import Sums
 from capacity.kube.ledger import CPU_COLUMN, MEMORY_COLUMN, MISSING_NODE, Mask
 from capacity.kube.snapshot import Snapshot
 from capacity.kube.units import counted
@@ -13,9 +12,8 @@ from capacity.kube.units import counted
 NAMES_SHOWN = 5
 
 
-def caveats(sums: Sums) -> list[str]:
-    snapshot = sums.snapshot
-    return [*_missing_nodes(snapshot), *_odd_nodes(snapshot), *_unknown_kinds(snapshot), *_partial_usage(sums)]
+def caveats(snapshot: Snapshot) -> list[str]:
+    return [*_missing_nodes(snapshot), *_odd_nodes(snapshot), *_unknown_kinds(snapshot), *_partial_usage(snapshot)]
 
 
 def _missing_nodes(snapshot: Snapshot) -> Iterator[str]:
@@ -43,8 +41,8 @@ def _unknown_kinds(snapshot: Snapshot) -> Iterator[str]:
         yield f"These kinds could not be read, so what depends on them is unknown: {', '.join(snapshot.unknown)}."
 
 
-def _partial_usage(sums: Sums) -> Iterator[str]:
-    known = sums.node_usage[real_nodes(sums.snapshot), -1] > 0
+def _partial_usage(snapshot: Snapshot) -> Iterator[str]:
+    known = snapshot.ledger.node_usage[real_nodes(snapshot), -1] > 0
     if known.any() and not known.all():
         yield f"Usage is known for {known.sum():,} of {counted(len(known), 'node')}, so its total is too low."
 

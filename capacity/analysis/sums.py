@@ -7,7 +7,7 @@ import numpy as np
 
 from capacity.analysis import room
 from capacity.analysis.stranded import stranded
-from capacity.kube.ledger import PODS_COLUMN, WAITING, Ints, Mask, sum_by, usage_rows
+from capacity.kube.ledger import PODS_COLUMN, WAITING, Ints, Mask, sum_by
 from capacity.kube.node import Usage
 from capacity.kube.quantity import CPU, MEMORY, PODS
 from capacity.kube.snapshot import Snapshot
@@ -54,8 +54,8 @@ class Sums:
             "allocatable": self.amounts(allocatable, slots=True),
             "requests": self.amounts(requests),
             "limits": self.amounts(limits),
-            "usage": _usages(sum_by(groups, self.node_usage, count)),
-            "unlimited": _unlimited(sum_by(groups, ledger.by_node(ledger.shape_unlimited), count)),
+            "usage": _usages(sum_by(groups, ledger.node_usage, count)),
+            "unlimited": _unlimited(sum_by(groups, ledger.node_unlimited, count)),
             "fill": self._ratios(requests, capacity),
             "overcommit": self._ratios(limits, capacity),
             "free": self.amounts(sum_by(groups, room.free(self.snapshot), count), slots=True),
@@ -81,13 +81,6 @@ class Sums:
                 if always or part:
                     ratio[resource] = part / whole if whole else None
         return ratios
-
-    @cached_property
-    def node_usage(self) -> Ints:
-        """What each node reports or else what its pods do, and whether either is known."""
-        reported = usage_rows([node.usage for node in self.snapshot.nodes])
-        of_pods = sum_by(self.ledger.pod_node, self.ledger.pod_usage, len(reported))
-        return np.where(reported[:, -1:] > 0, reported, of_pods)
 
     @cached_property
     def _waiting(self) -> Mask:

@@ -156,7 +156,7 @@ def summary(snapshot: Snapshot, prices: Prices | None = None) -> Summary:
         pending=len(waiting),
         pending_requests=sums.amounts(sum_rows(waiting)[None])[0],
         closed=_closed_room(sums),
-        warnings=caveats(sums),
+        warnings=caveats(snapshot),
     )
 
 

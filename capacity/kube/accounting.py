@@ -1,8 +1,8 @@
 """A pod's effective requests and limits, and its QoS class."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import lru_cache
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, TypeAlias
 
 import msgspec
 
@@ -50,28 +50,26 @@ def containers_total(spec: PodSpec, side: Side, resize: Resize | None = None) ->
     An app of 500m, a sidecar of 200m and an init container of 1000m make 1200m if the sidecar starts first, and
     1000m if it starts last.
     """
-    held_by = _holding(side, resize)
     running: Exact = {}
     starting: Exact = {}
     for container in spec.init_containers:
         if container.restart_policy == "Always":
-            running = _added(running, held_by(container))
+            _add_held(running, container, side, resize)
         else:
             starting = larger(starting, _added(running, exact(written(container.resources, side))))
     for container in spec.containers:
-        running = _added(running, held_by(container)) if running else held_by(container)
+        _add_held(running, container, side, resize)
     return larger(running, starting) if starting else running
 
 
-def _holding(side: Side, resize: Resize | None) -> Callable[[Container], Exact]:
-    def held_by(container: Container) -> Exact:
-        wanted = exact(written(container.resources, side))
-        if resize is None or container.name not in resize.held:
-            return wanted
-        held = exact(written(resize.held[container.name], side))
-        return held if resize.infeasible else larger(wanted, held)
-
-    return held_by
+def _add_held(total: Exact, container: Container, side: Side, resize: Resize | None) -> None:
+    quantities = written(container.resources, side)
+    if resize and container.name in resize.held:
+        held = written(resize.held[container.name], side)
+        more = {name: each for name, each in held.items() if thousandths(each) >= thousandths(quantities.get(name))}
+        quantities = held if resize.infeasible else quantities | more
+    for resource, quantity in quantities.items():
+        total[resource] = total.get(resource, 0) + thousandths(quantity)
 
 
 def pod_total(spec: PodSpec, side: Side, resize: Resize | None = None) -> Exact:
@@ -97,8 +95,8 @@ def is_limited(spec: PodSpec, resource: str) -> bool:
     return all(thousandths(container.resources.limits.get(resource)) for container in spec.running_containers)
 
 
-class Footprint(NamedTuple):
-    """Shared between pods, so never to be changed."""
+class Footprint(msgspec.Struct, frozen=True, eq=False, gc=False):
+    """Shared between the pods of one size, so a cheap key for what depends on that alone. Never to be changed."""
 
     requests: Amount
     limits: Amount

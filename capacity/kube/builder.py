@@ -71,8 +71,8 @@ class SnapshotBuilder:
         elif isinstance(each, NodeObject):
             self._nodes[each.name] = Node.from_object(each)
         else:
-            if isinstance(each, ControllerObject) and (template := (each.spec.job_template or each).spec.template):
-                _check_quantities(template.spec)
+            if isinstance(each, ControllerObject) and each.template:
+                _check_quantities(each.template.spec)
             self._objects[kind.name][each.namespace, each.name] = each
 
     def _add_pod(self, pod: PodObject) -> None:
@@ -201,9 +201,9 @@ def _finished_shape(
 def _with_template_pins(pods: list[Pod], controllers: Mapping[Ref, ControllerObject]) -> list[Pod]:
     """A template that has a `nodeName` sends every replacement to that same node."""
     pins: dict[Ref | None, str] = {
-        ref: template.spec.node_name
+        ref: each.template.spec.node_name
         for ref, each in controllers.items()
-        if (template := (each.spec.job_template or each).spec.template) and template.spec.node_name
+        if each.template and each.template.spec.node_name
     }
     if not pins:
         return pods

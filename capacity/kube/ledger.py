@@ -1,14 +1,15 @@
 """A snapshot's amounts as NumPy columns: a row for each node, shape or pod, and a column for each resource."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from capacity.kube.node import Node, Usage
-from capacity.kube.pod import Pod
+from capacity.kube.pod import Pod, Shape
 from capacity.kube.quantity import CPU, MEMORY, PODS, Amount
 
 Ints: TypeAlias = NDArray[np.int64]
@@ -34,10 +35,23 @@ class Ledger:
         self.pod_node: Ints = np.array([places.get(pod.node, MISSING_NODE) for pod in pods], np.int64)
 
     @cached_property
+    def _sizes(self) -> tuple[list[Shape], Ints]:
+        """A shape of each footprint, and which of these each shape is like."""
+        footprints = [shape.footprint for shape in self.shapes]
+        examples = dict(zip(footprints, self.shapes, strict=True))
+        places = {footprint: place for place, footprint in enumerate(examples)}
+        return list(examples.values()), np.fromiter(map(places.__getitem__, footprints), np.int64, len(footprints))
+
+    def by_shape(self, amount: Callable[[Shape], Amount], resources: Sequence[str]) -> Ints:
+        """A row for each shape, of an amount that depends only on its footprint."""
+        examples, places = self._sizes
+        return matrix(list(map(amount, examples)), resources)[places]
+
+    @cached_property
     def resources(self) -> tuple[str, ...]:
         """The columns: CPU, memory and pods, then by name whatever else a node offers or a pod asks for."""
         names = {name for node in self.nodes for name, value in node.allocatable.items() if value}
-        names.update(name for shape in self.shapes for name in (*shape.requests, *shape.limits))
+        names.update(name for shape in self._sizes[0] for name in (*shape.requests, *shape.limits))
         return (CPU, MEMORY, PODS, *sorted(names - {CPU, MEMORY, PODS}))
 
     @cached_property
@@ -47,18 +61,18 @@ class Ledger:
     @cached_property
     def shape_requests(self) -> Ints:
         """Every pod takes one of `pods`, so that column counts pods in any sum."""
-        requests = matrix([shape.requests for shape in self.shapes], self.resources)
+        requests = self.by_shape(lambda shape: shape.requests, self.resources)
         requests[:, PODS_COLUMN] = 1
         return requests
 
     @cached_property
     def shape_limits(self) -> Ints:
-        return matrix([shape.limits for shape in self.shapes], self.resources)
+        return self.by_shape(lambda shape: shape.limits, self.resources)
 
     @cached_property
     def shape_unlimited(self) -> Ints:
         """Two columns, for CPU and memory: 1 where it has no ceiling."""
-        return matrix([dict.fromkeys(shape.unlimited, 1) for shape in self.shapes], (CPU, MEMORY))
+        return self.by_shape(lambda shape: dict.fromkeys(shape.unlimited, 1), (CPU, MEMORY))
 
     @cached_property
     def shape_stays(self) -> Mask:
@@ -68,6 +82,18 @@ class Ledger:
     @cached_property
     def pod_usage(self) -> Ints:
         return usage_rows([pod.usage for pod in self._pods])
+
+    @cached_property
+    def node_usage(self) -> Ints:
+        """What each node reports or else what its pods do, and whether either is known."""
+        reported = usage_rows([node.usage for node in self.nodes])
+        if reported[:, -1].all():
+            return reported
+        return np.where(reported[:, -1:] > 0, reported, sum_by(self.pod_node, self.pod_usage, len(reported)))
+
+    @cached_property
+    def node_unlimited(self) -> Ints:
+        return self.by_node(self.shape_unlimited)
 
     @cached_property
     def node_requests(self) -> Ints:
@@ -95,11 +121,9 @@ def matrix(amounts: Sequence[Amount], resources: Sequence[str]) -> Ints:
 
 def usage_rows(usages: Sequence[Usage | None]) -> Ints:
     """CPU, memory, and 1 where they are known."""
-    rows = np.zeros((len(usages), 3), np.int64)
-    if known := [index for index, usage in enumerate(usages) if usage]:
-        rows[known, 0] = [usage.cpu for usage in usages if usage]
-        rows[known, 1] = [usage.memory for usage in usages if usage]
-        rows[known, 2] = 1
+    rows, known = np.zeros((len(usages), 3), np.int64), np.fromiter(map(bool, usages), np.bool_, len(usages))
+    rows[known, :2] = np.fromiter(chain.from_iterable(filter(None, usages)), np.int64).reshape(-1, 2)
+    rows[:, 2] = known
     return rows
 
 

@@ -1,6 +1,7 @@
 """Sentences whose names stay structured until it is known who reads them."""
 
 from collections.abc import Callable
+from typing import Any
 
 import msgspec
 
@@ -36,9 +37,9 @@ class Message:
     __slots__ = ("parts",)
 
     def __init__(self, *parts: "str | Ref | Message") -> None:
-        self.parts: tuple[str | Ref, ...] = tuple(
-            piece for part in parts for piece in (part.parts if isinstance(part, Message) else (part,))
-        )
+        self.parts: tuple[str | Ref, ...] = ()
+        for part in parts:
+            self.parts += part.parts if isinstance(part, Message) else (part,)
 
     def text(self, may_see: Callable[[str], bool]) -> str:
         """The sentence, less the names from namespaces that the reader may not see."""
@@ -64,10 +65,10 @@ def encode_message(value: object) -> tuple[str | Ref, ...]:
     return value.parts
 
 
-def decode_message(wanted: type, parts: object) -> object:
+def decode_message(wanted: type, parts: Any) -> object:
     """msgspec's `dec_hook` for what `encode_message` stored. It is also asked about plain data of the type `object`."""
     if wanted is object:
         return parts
     if wanted is not Message:
         raise NotImplementedError(f"cannot load a {wanted.__name__}")
-    return Message(*msgspec.convert(parts, list[str | Ref]))
+    return Message(*[part if type(part) is str else Ref(**part) for part in parts])

@@ -1,7 +1,7 @@
 """A pod: the shape that it shares with its replicas, and the little that is its own."""
 
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import msgspec
 
@@ -37,22 +37,22 @@ class Shape(msgspec.Struct, frozen=True, eq=False, dict=True, omit_defaults=True
         return self.workload.namespace
 
     @cached_property
-    def _footprint(self) -> accounting.Footprint:
+    def footprint(self) -> accounting.Footprint:
         return accounting.footprint(self.spec, self.resize)
 
     @property
     def requests(self) -> Amount:
-        return self._footprint.requests
+        return self.footprint.requests
 
     @property
     def limits(self) -> Amount:
         """The sum of the limits that exist, which is no ceiling for the resources in `unlimited`."""
-        return self._footprint.limits
+        return self.footprint.limits
 
     @property
     def unlimited(self) -> frozenset[str]:
         """Which of CPU and memory the pod may use without bound."""
-        return self._footprint.unlimited
+        return self.footprint.unlimited
 
     @cached_property
     def qos(self) -> str:
@@ -70,7 +70,7 @@ class Shape(msgspec.Struct, frozen=True, eq=False, dict=True, omit_defaults=True
     def is_daemon(self) -> bool:
         return self.controller is not None and self.controller.kind == "DaemonSet"
 
-    @property
+    @cached_property
     def stays_with_node(self) -> bool:
         return self.is_static or self.is_daemon
 
@@ -128,3 +128,11 @@ class Pod(msgspec.Struct, frozen=True, eq=False, gc=False):
     @property
     def finished(self) -> bool:
         return self.phase in ("Succeeded", "Failed")
+
+
+PodKey: TypeAlias = tuple[str, str]
+"""Namespace and name."""
+
+
+def key_of(pod: Pod) -> PodKey:
+    return pod.shape.workload.namespace, pod.name

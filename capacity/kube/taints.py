@@ -26,3 +26,7 @@ def is_tolerated(taint: Taint, tolerations: Sequence[Toleration]) -> bool:
 def repelling(taints: Iterable[Taint], tolerations: Sequence[Toleration] = ()) -> list[Taint]:
     """The taints that keep a pod with these tolerations off the node."""
     return [taint for taint in taints if taint.effect != "PreferNoSchedule" and not is_tolerated(taint, tolerations)]
+
+
+def is_unreachable(taints: Iterable[Taint]) -> bool:
+    return any(taint.key == UNREACHABLE[0].key for taint in taints)

@@ -2,11 +2,13 @@
 
 from collections.abc import Hashable, Iterable
 
+import numpy as np
+
 from capacity.kube.ledger import Mask
 from capacity.kube.pod import Pod
 from capacity.scheduling.filters import NODE_FILTERS, POD_FILTERS
+from capacity.scheduling.filters.resources import resources
 from capacity.scheduling.filters.rule import Rule
-from capacity.scheduling.reasons import Explanation
 from capacity.scheduling.scoring import NODE_SCORERS, POD_SCORERS
 from capacity.scheduling.scoring.scorer import Preference, Scorer
 from capacity.scheduling.state.cluster import Cluster
@@ -32,7 +34,7 @@ class NodeRules:
 
 
 class Profile:
-    __slots__ = ("_cluster", "_node_rules", "_pod", "_preferences", "_rules", "demand", "explained")
+    __slots__ = ("_cluster", "_node_rules", "_pod", "_preferences", "_rules", "demand")
 
     def __init__(self, cluster: Cluster, pod: Pod) -> None:
         cluster.census.wake(cluster.census.cohort(pod))
@@ -41,8 +43,6 @@ class Profile:
         self._rules = [rule for each in POD_FILTERS if (rule := each(cluster, pod))]
         self._preferences: list[tuple[Preference, int]] | None = None
         self.demand = cluster.room.demand(pod.shape)
-        self.explained: tuple[int, Explanation] | None = None
-        """The last explanation, with the cluster's clock at the time."""
 
     @property
     def wants_company(self) -> bool:
@@ -67,6 +67,12 @@ class Profile:
     def rules(self) -> list[Rule]:
         """In the scheduler's order."""
         return self._node_rules.rules + self._rules
+
+    def standing(self) -> Hashable:
+        """Equal for the profiles on which all rules now give the same verdicts."""
+        room = resources(self._cluster, self._pod)
+        verdicts = [verdict for rule in self._rules if rule is not room for verdict in rule.judge()]
+        return self._node_rules, self.demand, *[(v.otherwise, np.packbits(v.allowed).tobytes()) for v in verdicts]
 
     def feels(self, other: Pod) -> bool:
         """Whether the other pod matters to this one by more than its requests."""

@@ -8,7 +8,7 @@ import numpy as np
 from capacity.kube.ledger import Mask
 from capacity.kube.message import Message
 from capacity.kube.quantity import PODS
-from capacity.kube.taints import UNREACHABLE
+from capacity.kube.taints import is_unreachable
 from capacity.kube.units import counted, format_value
 from capacity.scheduling.filters.resources import short_of
 from capacity.scheduling.filters.rule import Rule, Verdict, guarded
@@ -93,8 +93,7 @@ def _nearest(cluster: Cluster, demand: Demand, verdicts: Sequence[Verdict]) -> i
 
 def _reachable(cluster: Cluster) -> Rule:
     """A node that has failed is no near miss."""
-    keys = {taint.key for taint in UNREACHABLE}
-    return guarded(cluster, "unreachable", None, lambda guard: any(taint.key in keys for taint in guard.taints))
+    return guarded(cluster, ("unreachable",), None, lambda guard: is_unreachable(guard.taints))
 
 
 def _miss(node: int, demand: Demand, verdicts: Sequence[Verdict]) -> str:

@@ -32,6 +32,8 @@ class Simulation(Cluster):
         self._sampler = None if seed is None else Sampler(snapshot.nodes, seed)
         self._resource_scores = ResourceScores(self.room, snapshot.ledger)
         self._profiles: dict[Hashable, Profile] = {}
+        self._explained_at = self.clock
+        self._explanations: dict[Hashable, Explanation] = {}
 
     @contextmanager
     def seeded(self, seed: int) -> Iterator[None]:
@@ -82,10 +84,14 @@ class Simulation(Cluster):
         return None if node is None else self.bind(pod, node)
 
     def explain(self, pod: Pod) -> Explanation:
-        profile = self.profile(pod)
-        if profile.explained is None or profile.explained[0] != self.clock:
-            profile.explained = self.clock, explain(self, profile.demand, profile.rules)
-        return profile.explained[1]
+        if self._explained_at != self.clock:
+            self._explained_at, self._explanations = self.clock, {}
+        profile, known = self.profile(pod), self._explanations
+        if profile not in known:
+            if (standing := profile.standing()) not in known:
+                known[standing] = explain(self, profile.demand, profile.rules)
+            known[profile] = known[standing]
+        return known[profile]
 
     def _schedulers_choice(self, profile: Profile, nodes: Ints) -> int:
         scores = self._resource_scores.default(profile.demand)[nodes]

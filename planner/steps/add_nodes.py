@@ -12,14 +12,13 @@ from capacity.kube.errors import HeadroomError, did_you_mean
 from capacity.kube.message import Message
 from capacity.kube.node import Node
 from capacity.kube.objects.placement import Taint
-from capacity.kube.pod import Pod
+from capacity.kube.pod import Pod, PodKey, key_of
 from capacity.kube.units import counted
 from planner.steps.drafts import Draft, Model
 from planner.steps.drain import resume_drains, stalled_pods
 from planner.steps.fewest import fewest_nodes
 from planner.steps.limits import MAX_NEW_NODES
 from planner.steps.new_nodes import Pattern, in_zone, known_nodes, pattern_for, zones_for
-from planner.steps.record import PodKey, key_of
 from planner.steps.result import PodNote, StepResult
 from planner.steps.step import Entry, Name, Step
 from planner.steps.what_if import WhatIf

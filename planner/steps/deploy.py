@@ -12,6 +12,7 @@ from capacity.kube.message import Message, Ref
 from capacity.kube.objects import KINDS
 from capacity.kube.objects.controllers import ControllerObject
 from capacity.kube.objects.pods import PodObject
+from capacity.kube.pod import key_of
 from capacity.kube.replicas import from_template, newest, with_injected
 from capacity.kube.splitting import claims_of
 from capacity.kube.units import counted
@@ -20,8 +21,8 @@ from planner.steps.applying import apply_object, count_new, note_on
 from planner.steps.drafts import Draft, Model
 from planner.steps.groups import Group, groups_in
 from planner.steps.manifests import Manifest, Plain, read_manifests
-from planner.steps.record import Tally, key_of, tally_text
-from planner.steps.replicas import bare_model, daemon_changes, missing, redrafted, surplus
+from planner.steps.record import Tally, tally_text
+from planner.steps.replicas import bare_model, daemon_changes, redrafted, rescaled
 from planner.steps.result import StepResult
 from planner.steps.rollout import rollout_warnings
 from planner.steps.scale import autoscaler_of, autoscaler_warnings
@@ -112,6 +113,8 @@ class _Release:
     def _plan(self, ref: Ref, body: ControllerObject | PodObject, live: Group | None) -> None:
         if live is None and isinstance(body, ControllerObject):
             count_new(self.what_if, ref)
+        elif live is None and (other := self.what_if.cluster.pod(ref.namespace, ref.name)) and not other.terminating:
+            raise Refusal("A pod of that name exists, and belongs to ", other.shape.workload, ".")
         (self.replaced if live else self.created).append(ref)
         if isinstance(body, PodObject):
             (self._updates if live else self._additions).append(bare_model(body).draft(ref.name))
@@ -146,10 +149,11 @@ class _Release:
         self.what_if.allow_new_pods(max(wanted - len(group.pods), 0))
         if wanted == len(group.pods):
             self.warnings += rollout_warnings(self.what_if, group, model)
-        gone = set(leaving := surplus(group, wanted))
+        leaving, arriving = rescaled(self.what_if, group, wanted)
+        gone = set(leaving)
         self._tally += self.what_if.delete(leaving)
         self._updates += [redrafted(model, group, pod) for pod in group.pods if pod not in gone]
-        self._additions += missing(self.what_if, group, wanted)
+        self._additions += arriving
 
     def _plan_daemons(self, group: Group, model: Model) -> None:
         assert group.controller

@@ -6,10 +6,10 @@ from typing import Literal
 
 from capacity.kube.disruption import Budgets, is_healthy
 from capacity.kube.message import Message, Ref
-from capacity.kube.pod import Pod
+from capacity.kube.pod import Pod, key_of
 from capacity.kube.units import counted
 from planner.steps.node_choice import NodeChoice, nodes_text
-from planner.steps.record import Tally, key_of, tally_text
+from planner.steps.record import Tally, tally_text
 from planner.steps.result import PodNote, StepResult
 from planner.steps.what_if import WhatIf
 

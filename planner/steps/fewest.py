@@ -4,12 +4,11 @@ from collections.abc import Callable, Sequence, Set
 from itertools import cycle, islice
 from typing import NamedTuple, TypeAlias
 
-from capacity.kube.pod import Pod
+from capacity.kube.pod import Pod, PodKey, key_of
 from capacity.kube.quantity import PODS
 from planner.steps.drain import stalled_pods
 from planner.steps.limits import MAX_NEW_NODES
 from planner.steps.new_nodes import Pattern
-from planner.steps.record import PodKey, key_of
 from planner.steps.result import PodNote
 from planner.steps.what_if import WhatIf
 

@@ -135,5 +135,5 @@ def _is_modelled(api_version: str, kind: str) -> bool:
 
 def _template_in(part: Part) -> PodTemplate | None:
     if isinstance(part, ControllerObject):
-        return (part.spec.job_template or part).spec.template
+        return part.template
     return part if isinstance(part, PodTemplate) else None

@@ -8,13 +8,13 @@ from msgspec.structs import replace
 from capacity.kube.admission import Refusal
 from capacity.kube.ledger import Mask
 from capacity.kube.message import Message
-from capacity.kube.pod import Pod
+from capacity.kube.pod import Pod, PodKey, key_of
 from capacity.kube.snapshot import Snapshot
 from capacity.scheduling import Outcome, Simulation, remade, replacement, schedule, unverified
 from capacity.scheduling.garbage import collection_paused
 from planner.steps.cluster import Cluster
 from planner.steps.drafts import Draft
-from planner.steps.record import PodKey, Record, Tally, key_of
+from planner.steps.record import Record, Tally
 from planner.steps.staying import can_stay, grown
 
 BATCH = 20_000

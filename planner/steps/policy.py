@@ -14,13 +14,13 @@ from capacity.kube.admission.quotas import Quotas
 from capacity.kube.errors import HeadroomError
 from capacity.kube.message import Message, Ref
 from capacity.kube.objects.policies import LimitRange, Quota
-from capacity.kube.pod import Pod
+from capacity.kube.pod import Pod, key_of
 from capacity.kube.units import counted
 from planner.steps.applying import apply_object
 from planner.steps.drafts import Draft
 from planner.steps.groups import Group, find_groups
 from planner.steps.manifests import Manifest, Plain, read_manifests
-from planner.steps.record import Tally, key_of, tally_text
+from planner.steps.record import Tally, tally_text
 from planner.steps.replicas import edit_pods, model_of
 from planner.steps.result import StepResult
 from planner.steps.step import Name, Step

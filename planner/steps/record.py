@@ -5,12 +5,10 @@ from copy import copy
 from typing import Literal, TypeAlias
 
 from capacity.kube.message import Message
-from capacity.kube.pod import Pod
+from capacity.kube.pod import Pod, PodKey, key_of
 from capacity.kube.units import counted
 from planner.steps.result import Move, PodNote
 
-PodKey: TypeAlias = tuple[str, str]
-"""Namespace and name."""
 Fate: TypeAlias = Literal["stayed", "placed", "pending", "refused", "lost", "stalled", "deleted"]
 Tally: TypeAlias = Counter[Fate]
 
@@ -23,10 +21,6 @@ _PHRASES: dict[Fate, str] = {
     "lost": "lost",
     "stalled": "not evicted",
 }
-
-
-def key_of(pod: Pod) -> PodKey:
-    return pod.shape.workload.namespace, pod.name
 
 
 def tally_text(tally: Tally) -> str:

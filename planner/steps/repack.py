@@ -6,13 +6,14 @@ from msgspec import Meta
 
 from capacity.kube.errors import HeadroomError
 from capacity.kube.message import Message
+from capacity.kube.pod import PodKey, key_of
 from capacity.kube.units import counted
 from planner.packing.goal import Goal
 from planner.steps.add_nodes import join_nodes
 from planner.steps.limits import MAX_NEW_NODES
 from planner.steps.new_nodes import Pattern, machine_of_type
 from planner.steps.pool_move import PoolMove
-from planner.steps.record import PodKey, key_of, tally_text
+from planner.steps.record import tally_text
 from planner.steps.result import StepResult
 from planner.steps.step import Name, Step
 from planner.steps.what_if import WhatIf

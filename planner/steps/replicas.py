@@ -46,14 +46,25 @@ def set_replicas(what_if: WhatIf, counts: Sequence[tuple[Group, int]]) -> Tally:
             what_if.models[group.ref] = model_of(what_if, group)
         if group.controller:
             what_if.cluster.set_controller(replace(group.controller, replicas=wanted))
-    deleted = what_if.delete([pod for group, wanted in counts for pod in surplus(group, wanted)])
-    return deleted + what_if.create([each for group, wanted in counts for each in missing(what_if, group, wanted)])
+    changes = [rescaled(what_if, group, wanted) for group, wanted in counts]
+    deleted = what_if.delete([pod for leaving, _ in changes for pod in leaving])
+    return deleted + what_if.create([draft for _, arriving in changes for draft in arriving])
 
 
-def surplus(group: Group, wanted: int) -> list[Pod]:
+def rescaled(what_if: WhatIf, group: Group, wanted: int) -> tuple[list[Pod], list[Draft]]:
+    """The pods that go, and those that come. A StatefulSet with a gap in its ordinals can have both."""
+    gone = set(leaving := _surplus(group, wanted))
+    return leaving, missing(what_if, group._replace(pods=[pod for pod in group.pods if pod not in gone]), wanted)
+
+
+def _surplus(group: Group, wanted: int) -> list[Pod]:
     """A StatefulSet drops its highest ordinals. Others drop the unplaced, the unready, the crowded, then the newest."""
     if group.ref.kind == "StatefulSet":
-        return sorted(group.pods, key=lambda pod: (len(pod.name), pod.name))[wanted:]
+        pods = sorted(group.pods, key=lambda pod: (len(pod.name), pod.name))
+        if group.controller is None:  # Where its ordinals start is unknown.
+            return pods[wanted:]
+        names = set(islice(_free_ordinals(group._replace(pods=[])), wanted))
+        return [pod for pod in pods if pod.name not in names]
     crowd = Counter(pod.node for pod in group.pods)
 
     def worth(pod: Pod) -> tuple[bool, bool, bool, int, int]:

@@ -12,14 +12,13 @@ from capacity.analysis.prices import Prices
 from capacity.kube.errors import HeadroomError
 from capacity.kube.message import Message
 from capacity.kube.node import Node, Usage
-from capacity.kube.pod import Pod
+from capacity.kube.pod import Pod, key_of
 from capacity.kube.snapshot import Snapshot
 from capacity.kube.units import counted
 from capacity.scheduling.garbage import collection_paused
 from planner.steps.document import Scenario
 from planner.steps.drain import resume_drains
 from planner.steps.headline import headline
-from planner.steps.record import key_of
 from planner.steps.result import PodNote, PoolChange, Result, StepResult
 from planner.steps.step import ScenarioError, Step
 from planner.steps.what_if import WhatIf

@@ -168,7 +168,9 @@ class Comparison:
             self._expect("best node", pod, theirs.get(self.simulation.nodes[self.simulation.choose(pod)].name), best)
 
     def _compare_reasons(self, pod, message):
-        counts = self.simulation.explain(pod).counts
+        counts = Counter(self.simulation.explain(pod).counts)
+        if unreachable := counts.pop("unreachable", 0):
+            counts["tainted"] += unreachable
         # The scheduler skips the nodes that a pod's `matchFields` rules out, and does not count them by reason.
         if counts and "didn't satisfy plugin" not in message:
             theirs = {

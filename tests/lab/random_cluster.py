@@ -56,6 +56,8 @@ class RandomCluster:
             for key in ("team", "spot")
             if self._chance(0.2)
         ]
+        if self._chance(0.05):
+            taints.append({"key": "node.kubernetes.io/unreachable", "effect": "NoSchedule"})
         extra = {"ephemeral-storage": "10Gi"} | ({GPU: "2"} if self._chance(0.4) else {})
         size = self._one("2", "3900m", "8"), self._one("4Gi", "7000Mi", "16Gi"), self._one(6, 110, 110, 110)
         return node(name, *size, labels=labels, extra=extra, taints=taints, unschedulable=self._chance(0.12))

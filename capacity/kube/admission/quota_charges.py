@@ -1,6 +1,9 @@
 """What a ResourceQuota charges for an object, and which pods its scopes cover."""
 
-from capacity.kube.accounting import BEST_EFFORT
+from collections.abc import Mapping
+from functools import lru_cache
+
+from capacity.kube.accounting import BEST_EFFORT, Footprint
 from capacity.kube.admission.validation import is_extended
 from capacity.kube.objects import KINDS
 from capacity.kube.objects.meta import Requirement
@@ -18,13 +21,18 @@ _SHORT_COUNTS = ("PersistentVolumeClaim", "ReplicationController", "ResourceQuot
 """Kinds that a quota may also count by their bare plural."""
 
 
-def pod_charge(shape: Shape) -> Amount:
+def pod_charge(shape: Shape) -> Mapping[str, int]:
+    return _charge_for(shape.footprint)
+
+
+@lru_cache(maxsize=4096)
+def _charge_for(size: Footprint) -> Amount:
     charge = {PODS: 1, COUNT_PODS: 1}
-    for name, value in shape.requests.items():
+    for name, value in size.requests.items():
         charge[f"requests.{name}"] = value
         if not is_extended(name):
             charge[name] = value
-    return charge | {f"limits.{name}": shape.limits[name] for name in _COMPUTE if name in shape.limits}
+    return charge | {f"limits.{name}": size.limits[name] for name in _COMPUTE if name in size.limits}
 
 
 def object_charge(kind: str) -> Amount:

@@ -1,7 +1,7 @@
 """ResourceQuota: how much of each is used, kept up to date as pods come and go."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from copy import copy
 from functools import cached_property
 from typing import NamedTuple
@@ -30,7 +30,7 @@ class Account:
         self.used = {name: value for name, value in parse_amount(quota.status.used).items() if name in self.hard}
 
     def covers(self, shape: Shape) -> bool:
-        return all(charges.in_scope(scope, shape) for scope in self.scopes)
+        return not self.scopes or all(charges.in_scope(scope, shape) for scope in self.scopes)
 
     def left(self, entry: str) -> int:
         return max(self.hard[entry] - self.used[entry], 0)
@@ -82,6 +82,8 @@ class Quotas:
 
     def room(self, shape: Shape) -> Room | None:
         """For an admitted shape. None if no quota limits it."""
+        if shape.namespace not in self._quotas:
+            return None
         lines, barred = self._bill(shape)
         return barred or self._tightest(shape.namespace, lines)
 
@@ -99,19 +101,22 @@ class Quotas:
 
     def charge(self, shape: Shape) -> None:
         """Counts one new pod, or raises `Refusal`."""
-        lines, barred = self._bill(shape)
-        if barred:
-            raise Refusal(barred.reason)
-        self._charge(shape.namespace, lines)
+        if (namespace := shape.workload.namespace) in self._quotas:
+            lines, barred = self._bill(shape)
+            if barred:
+                raise Refusal(barred.reason)
+            self._charge(namespace, lines)
 
     def release(self, pod: Pod) -> None:
-        if not self._is_overdue(pod):
-            self._add(pod.namespace, self._bill(pod.shape)[0], -1)
+        self._count(pod, -1)
 
     def restore(self, pod: Pod) -> None:
         """Takes back a `release`, whatever the quotas have left."""
-        if not self._is_overdue(pod):
-            self._add(pod.namespace, self._bill(pod.shape)[0], 1)
+        self._count(pod, 1)
+
+    def _count(self, pod: Pod, times: int) -> None:
+        if (namespace := pod.shape.workload.namespace) in self._quotas and not self._is_overdue(pod):
+            self._add(namespace, self._bill(pod.shape)[0], times)
 
     def charge_object(self, namespace: str, charge: Amount) -> None:
         """Counts something other than a pod, which only quotas without scopes do. Raises `Refusal`."""
@@ -144,19 +149,18 @@ class Quotas:
         self._add(namespace, lines, 1)
 
     def _add(self, namespace: str, lines: list[_Line], times: int) -> None:
+        accounts = self.accounts(namespace)
         for index, entry, amount in lines:
-            used = self.accounts(namespace)[index].used
+            used = accounts[index].used
             used[entry] = max(used[entry] + amount * times, 0)
 
     def _bill(self, shape: Shape) -> tuple[list[_Line], Room | None]:
-        if shape.namespace not in self._quotas:
-            return [], None
         if shape not in self._bills:
             lines = list(self._lines(shape.namespace, charges.pod_charge(shape), shape))
             self._bills[shape] = lines, next(self._bars(shape), None)
         return self._bills[shape]
 
-    def _lines(self, namespace: str, charge: Amount, shape: Shape | None) -> Iterator[_Line]:
+    def _lines(self, namespace: str, charge: Mapping[str, int], shape: Shape | None) -> Iterator[_Line]:
         for index, account in enumerate(self.accounts(namespace)):
             if account.covers(shape) if shape else not account.scopes:
                 yield from (_Line(index, entry, charge[entry]) for entry in account.used if charge.get(entry))
@@ -184,10 +188,10 @@ class Quotas:
 
     def _pod_use(self, account: Account) -> Counter[str]:
         total: Counter[str] = Counter()
-        for (shape, holds), count in self._pod_counts[account.ref.namespace].items():
+        for shape, holds, count in self._pod_counts[account.ref.namespace]:
             if account.covers(shape):
-                charge = charges.pod_charge(shape) if holds else {charges.COUNT_PODS: 1}
-                total.update({entry: amount * count for entry, amount in charge.items()})
+                for entry, amount in (charges.pod_charge(shape) if holds else {charges.COUNT_PODS: 1}).items():
+                    total[entry] += amount * count
         return total
 
     def _object_use(self, namespace: str) -> Counter[str]:
@@ -198,14 +202,17 @@ class Quotas:
         return total
 
     @cached_property
-    def _pod_counts(self) -> dict[str, Counter[tuple[Shape, bool]]]:
-        """By namespace, shape, and whether the pods still hold resources."""
+    def _pod_counts(self) -> dict[str, list[tuple[Shape, bool, int]]]:
+        """By namespace: a shape, whether the pods still hold resources, and how many they are."""
         snapshot = self._snapshot
-        counts = Counter((pod.shape, pod.deleted is None or not self._is_overdue(pod)) for pod in snapshot.pods)
-        counts.update((pod.shape, False) for pod in snapshot.finished_pods)
-        by_namespace: dict[str, Counter[tuple[Shape, bool]]] = defaultdict(Counter)
-        for key, count in counts.items():
-            by_namespace[key[0].namespace][key] = count
+        overdue = [pod for pod in snapshot.pods if pod.deleted is not None and self._is_overdue(pod)]
+        holding = Counter([pod.shape for pod in snapshot.pods])
+        holding.subtract(pod.shape for pod in overdue)
+        spent = Counter(pod.shape for pod in (*overdue, *snapshot.finished_pods))
+        by_namespace = defaultdict(list)
+        for holds, counts in ((True, holding), (False, spent)):
+            for shape, count in counts.items():
+                by_namespace[shape.workload.namespace].append((shape, holds, count))
         return by_namespace
 
     @cached_property

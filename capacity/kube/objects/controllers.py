@@ -41,6 +41,11 @@ class ControllerSpec(Part, frozen=True):
 class ControllerObject(Object, frozen=True):
     spec: ControllerSpec = ControllerSpec()
 
+    @property
+    def template(self) -> PodTemplate | None:
+        """A CronJob's lies inside its Job's."""
+        return (self.spec.job_template or self).spec.template
+
 
 class ScaleTarget(Part, frozen=True):
     kind: str = ""

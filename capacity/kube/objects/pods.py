@@ -67,7 +67,7 @@ class PodSpec(Part, frozen=True):
     @property
     def running_containers(self) -> tuple[Container, ...]:
         """Those that run for the pod's whole life."""
-        return self.containers + self.sidecars
+        return self.containers + self.sidecars if self.init_containers else self.containers
 
     @property
     def all_containers(self) -> tuple[Container, ...]:

@@ -13,7 +13,6 @@ import numpy as np
 from capacity.accounts.scope import Scope
 from capacity.analysis.room import closed_reason
 from capacity.analysis.stranded import stranded
-from capacity.analysis.sums import Sums
 from capacity.kube.ledger import CPU_COLUMN, MEMORY_COLUMN, PODS_COLUMN, Ints
 from capacity.kube.node import Node, Usage
 from capacity.kube.pod import Pod, Shape
@@ -131,7 +130,7 @@ def _view(
     rows = np.array([ledger.node_index.get(node.name, absent) for node in nodes], np.int64)
     requested, lost, usage = (
         np.pad(per_node, ((0, 1), (0, 0)))[rows]
-        for per_node in (ledger.node_requests, stranded(snapshot), Sums(snapshot).node_usage)
+        for per_node in (ledger.node_requests, stranded(snapshot), ledger.node_usage)
     )
 
     def tanks(resource: str, column: int) -> Tanks:

@@ -1,4 +1,7 @@
-"""The default scheduler's hard rules, one a module."""
+"""The default scheduler's hard rules, one a module.
+
+A filter defines its functions anew for thousands of pods, so its module keeps their annotations from being evaluated.
+"""
 
 from capacity.scheduling.filters.attach_limits import attach_limits
 from capacity.scheduling.filters.cordon import cordon

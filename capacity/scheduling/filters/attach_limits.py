@@ -1,5 +1,7 @@
 """A node attaches only so many different volumes of each CSI driver."""
 
+from __future__ import annotations
+
 from collections import defaultdict
 
 import numpy as np

@@ -9,5 +9,5 @@ from capacity.scheduling.state.cluster import Cluster
 def cordon(cluster: Cluster, pod: Pod) -> Rule:
     tolerations = pod.shape.spec.tolerations
     return guarded(
-        cluster, "cordoned", tolerations, lambda guard: guard.cordoned and not is_tolerated(CORDON, tolerations)
+        cluster, ("cordoned",), tolerations, lambda guard: guard.cordoned and not is_tolerated(CORDON, tolerations)
     )

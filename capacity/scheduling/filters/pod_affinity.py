@@ -1,5 +1,7 @@
 """Each of the node's domains must hold a pod that matches all of the required affinity terms at once."""
 
+from __future__ import annotations
+
 from capacity.kube.pod import Pod
 from capacity.scheduling.filters.rule import Rule, Verdict
 from capacity.scheduling.state.cluster import Cluster

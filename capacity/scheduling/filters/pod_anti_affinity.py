@@ -1,5 +1,7 @@
 """A node's domain may hold no pod that the newcomer shuns, and none that shuns the newcomer."""
 
+from __future__ import annotations
+
 from capacity.kube.pod import Pod
 from capacity.scheduling.filters.rule import Rule, Verdict
 from capacity.scheduling.state.cluster import Cluster

@@ -1,5 +1,7 @@
 """A node needs a pod slot, and enough of each resource that the pod requests above 0."""
 
+from __future__ import annotations
+
 from functools import lru_cache, partial
 
 from capacity.kube.pod import Pod

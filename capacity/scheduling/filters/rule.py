@@ -1,5 +1,7 @@
 """What a filter is."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Hashable, Sequence
 from typing import TypeAlias
 
@@ -43,14 +45,17 @@ def fixed(*verdicts: Verdict) -> Rule:
     return Rule(lambda: verdicts)
 
 
-def guarded(cluster: Cluster, otherwise: str, key: Hashable, refuses: Callable[[Guard], bool]) -> Rule:
-    """A rule about taints and cordons, which all pods with the same `key` share."""
+def guarded(cluster: Cluster, reasons: tuple[str, ...], key: Hashable, fault: Callable[[Guard], int]) -> Rule:
+    """A rule about taints and cordons, which all pods with the same `key` share.
+
+    `fault` gives 0 for a node that passes, or else the number of its reason, from 1.
+    """
 
     def make() -> Rule:
-        refusals = cluster.nodes.by_guard(refuses)
-        return Rule(cluster.nodes.current(lambda: [Verdict(refusals() == 0, otherwise)]))
+        faults, numbered = cluster.nodes.by_guard(fault), list(enumerate(reasons, 1))
+        return Rule(cluster.nodes.current(lambda: [Verdict(faults() != number, why) for number, why in numbered]))
 
-    return cluster.nodes.lasting((otherwise, key), make)
+    return cluster.nodes.lasting((reasons, key), make)
 
 
 def exclusive(

@@ -1,11 +1,20 @@
 """Every NoSchedule and NoExecute taint must be tolerated."""
 
+from __future__ import annotations
+
 from capacity.kube.pod import Pod
-from capacity.kube.taints import repelling
+from capacity.kube.taints import is_unreachable, repelling
 from capacity.scheduling.filters.rule import Rule, guarded
 from capacity.scheduling.state.cluster import Cluster
+from capacity.scheduling.state.nodes import Guard
 
 
 def taints(cluster: Cluster, pod: Pod) -> Rule:
     tolerations = pod.shape.spec.tolerations
-    return guarded(cluster, "tainted", tolerations, lambda guard: bool(repelling(guard.taints, tolerations)))
+
+    def fault(guard: Guard) -> int:
+        """A reader would not think of a node that has failed as tainted."""
+        found = repelling(guard.taints, tolerations)
+        return bool(found) + is_unreachable(found)
+
+    return guarded(cluster, ("tainted", "unreachable"), tolerations, fault)

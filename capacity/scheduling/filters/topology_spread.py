@@ -1,5 +1,7 @@
 """With the pod added, its domain may be at most `maxSkew` ahead of the emptiest one."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from typing import NamedTuple
 

@@ -1,5 +1,7 @@
 """A node must reach the pod's bound volumes, and be able to get one for each claim that waits for its first pod."""
 
+from __future__ import annotations
+
 from capacity.kube.ledger import Mask
 from capacity.kube.message import Message, Ref
 from capacity.kube.objects.storage import Claim

@@ -1,5 +1,7 @@
 """A ReadWriteOncePod claim serves one pod, and two pods on a node cannot both name a cloud disk that is written to."""
 
+from __future__ import annotations
+
 from capacity.kube.message import Message, Ref
 from capacity.kube.pod import Pod, Shape
 from capacity.scheduling.filters.rule import Rule, Verdict, exclusive

@@ -1,5 +1,7 @@
 """A volume's zone and region labels must be the node's, unless the node has none."""
 
+from __future__ import annotations
+
 from capacity.kube.ledger import Mask
 from capacity.kube.objects.meta import Requirement
 from capacity.kube.pod import Pod

@@ -1,5 +1,7 @@
 """Preferred affinity and anti-affinity between pods: the newcomer's, and that of the pods that run."""
 
+from __future__ import annotations
+
 from itertools import chain
 from operator import attrgetter
 

@@ -1,10 +1,8 @@
 """The changes that can be made to a cluster, each of which can be undone. Nothing here asks whether one is allowed."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from functools import partial
 from operator import attrgetter
-from typing import TypeAlias
 
 import numpy as np
 from msgspec.structs import replace
@@ -13,7 +11,7 @@ from capacity.kube.ledger import Ints, Mask
 from capacity.kube.node import Node
 from capacity.kube.objects.placement import Taint
 from capacity.kube.objects.storage import Claim
-from capacity.kube.pod import Pod
+from capacity.kube.pod import Pod, PodKey, key_of
 from capacity.kube.snapshot import Snapshot
 from capacity.kube.taints import CORDON, UNREACHABLE
 from capacity.scheduling.state.attachments import Attachments, has_volumes
@@ -22,11 +20,7 @@ from capacity.scheduling.state.journal import Journal
 from capacity.scheduling.state.nodes import NodeTable
 from capacity.scheduling.state.provisioning import Provisioner
 from capacity.scheduling.state.room import Demand, Room
-from capacity.scheduling.state.storage import Key, Storage, has_claims
-
-Move: TypeAlias = Callable[[Pod, int, Demand, Cohort], None]
-
-_BY_NAME = attrgetter("shape.workload.namespace", "name")
+from capacity.scheduling.state.storage import Storage, has_claims
 
 
 class Cluster:
@@ -50,20 +44,20 @@ class Cluster:
         self.provisioner = Provisioner(self.storage, self.nodes)
         self._attachments: Attachments | None = None
         self._residents: list[set[Pod]] = [set() for _ in snapshot.nodes]
-        self._nodeless: dict[Key, Pod] = {}
+        self._nodeless: dict[PodKey, Pod] = {}
         """Those that wait, and those on a node that the snapshot lacks."""
         for pod, node in zip(snapshot.pods, places, strict=True):
             if node >= 0:
                 self._residents[node].add(pod)
             else:
-                self._nodeless[_BY_NAME(pod)] = pod
+                self._nodeless[key_of(pod)] = pod
 
     def pods_on(self, node: int) -> list[Pod]:
-        return sorted(self._residents[node], key=_BY_NAME)
+        return _by_name(self._residents[node])
 
     @property
     def waiting(self) -> list[Pod]:
-        return sorted((pod for pod in self._nodeless.values() if pod.node is None), key=_BY_NAME)
+        return _by_name(pod for pod in self._nodeless.values() if pod.node is None)
 
     def free(self, resource: str) -> Ints:
         """What each node has left, never below 0. The array stays up to date, and must not be written to."""
@@ -73,25 +67,25 @@ class Cluster:
         """Puts the pod on the node, binds its claims there, and returns it as it now runs."""
         if has_claims(pod):
             self.provisioner.bind(self.storage.claims_of(pod), node)
-        if self._nodeless and (key := _BY_NAME(pod)) in self._nodeless:
+        if self._nodeless and (key := key_of(pod)) in self._nodeless:
             self._journal.put(self._nodeless, key, None)
         bound = replace(pod, node=self.start.nodes[node].name, phase="Running", ready=True, waiting="")
-        self._move(bound, node, self._add, self._remove)
+        self._move(bound, node, 1)
         return bound
 
     def evict(self, pod: Pod) -> None:
         """Deletes a pod, running or waiting, with its ephemeral volumes."""
         node = self.index.get(pod.node or "")
         if node is None:
-            self._journal.put(self._nodeless, _BY_NAME(pod), None)
+            self._journal.put(self._nodeless, key_of(pod), None)
         else:
-            self._move(pod, node, self._remove, self._add)
+            self._move(pod, node, -1)
         if pod.shape.spec.volumes:
             self.storage.release(pod)
 
     def leave_waiting(self, pod: Pod) -> None:
         """Keeps a pod that has no node, in place of any that waits under its name."""
-        self._journal.put(self._nodeless, _BY_NAME(pod), pod)
+        self._journal.put(self._nodeless, key_of(pod), pod)
 
     def add_claim(self, claim: Claim) -> None:
         self.storage.put_claim(claim)
@@ -129,7 +123,7 @@ class Cluster:
         return pods
 
     def checkpoint(self) -> int:
-        return len(self._journal)
+        return self._journal.checkpoint()
 
     def undo(self, checkpoint: int) -> None:
         """Takes back all that was done since. The pods that were there then are the very same objects again."""
@@ -152,7 +146,7 @@ class Cluster:
         return replace(
             self.start,
             nodes=nodes,
-            pods=tuple(sorted(pods, key=_BY_NAME)),
+            pods=tuple(_by_name(pods)),
             claims=tuple(claim for _, claim in sorted(self.storage.claims.items())),
             volumes=tuple(volume for _, volume in sorted(self.storage.volumes.items())),
             csi_nodes=tuple(each for each in self.start.csi_nodes if each.name not in removed),
@@ -168,30 +162,27 @@ class Cluster:
                         self._attachments.add(pod, node)
         return self._attachments
 
-    def _move(self, pod: Pod, node: int, do: Move, undo: Move) -> None:
+    def _move(self, pod: Pod, node: int, sign: int) -> None:
+        """To the node for 1, and off it for -1."""
         demand, cohort = self.room.demand(pod.shape), self.census.cohort(pod)
-        do(pod, node, demand, cohort)
-        self._journal.append(partial(undo, pod, node, demand, cohort))
+        self._count(pod, node, demand, cohort, sign)
+        self._journal.note(self._count, pod, node, demand, cohort, -sign)
 
-    def _add(self, pod: Pod, node: int, demand: Demand, cohort: Cohort) -> None:
-        self._residents[node].add(pod)
-        self.room.take(demand.takes, node, 1)
-        self.census.add(cohort, node)
+    def _count(self, pod: Pod, node: int, demand: Demand, cohort: Cohort, sign: int) -> None:
+        self.room.take(demand.takes, node, sign)
+        if sign > 0:
+            self._residents[node].add(pod)
+            self.census.add(cohort, node)
+        else:
+            self._residents[node].remove(pod)
+            self.census.remove(cohort, node)
         if self._attachments and has_volumes(pod):
-            self._attachments.add(pod, node)
-        self.clock = self.changed_at[node] = self.clock + 1
-
-    def _remove(self, pod: Pod, node: int, demand: Demand, cohort: Cohort) -> None:
-        self._residents[node].remove(pod)
-        self.room.take(demand.takes, node, -1)
-        self.census.remove(cohort, node)
-        if self._attachments and has_volumes(pod):
-            self._attachments.remove(pod, node)
+            (self._attachments.add if sign > 0 else self._attachments.remove)(pod, node)
         self.clock = self.changed_at[node] = self.clock + 1
 
     def _change(self, index: int, node: Node, present: Mask | None = None, in_service: Mask | None = None) -> None:
         nodes = self.nodes
-        self._journal.append(partial(nodes.set, index, nodes[index], nodes.present, nodes.in_service))
+        self._journal.note(nodes.set, index, nodes[index], nodes.present, nodes.in_service)
         nodes.set(
             index,
             node,
@@ -199,6 +190,11 @@ class Cluster:
             nodes.in_service if in_service is None else in_service,
         )
         self.clock += 1
+
+
+def _by_name(pods: Iterable[Pod]) -> list[Pod]:
+    """Sorting by one text and then by the other is three times as fast as sorting by pairs."""
+    return sorted(sorted(pods, key=attrgetter("name")), key=lambda pod: pod.shape.workload.namespace)
 
 
 def _without(mask: Mask, node: int) -> Mask:

@@ -9,7 +9,8 @@ from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from capacity.kube import accounting
-from capacity.kube.ledger import CEILING, Ints, Ledger, Mask, matrix
+from capacity.kube.accounting import Footprint
+from capacity.kube.ledger import CEILING, Ints, Ledger, Mask
 from capacity.kube.objects.pods import Container, Resources
 from capacity.kube.pod import Shape
 from capacity.kube.quantity import CPU, MEMORY, PODS, Amount, ResourceList
@@ -54,19 +55,18 @@ class Room:
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
         self._columns: dict[str, Column] = {}
-        self._by_shape: dict[Shape, Demand] = {}
+        self._by_footprint: dict[Footprint, Demand] = {}
         self._by_amount: dict[tuple[tuple[str, int], ...], Demand] = {}
         self._watchers: list[set[int]] = []
         self.fits = self.remembering(_fits_all, _fits_one)
-        amounts = [_amount(shape) for shape in ledger.shapes]
         names = (*ledger.resources, SCORED_CPU, SCORED_MEMORY)
         allocatable = np.hstack([ledger.allocatable, ledger.allocatable[:, :2]])
-        used = ledger.by_node(matrix(amounts, names))
+        used = ledger.by_node(ledger.by_shape(_amount, names))
         for name, offered, taken in zip(names, allocatable.T, used.T, strict=True):
             exact = (offered - taken).tolist()
             for node in np.flatnonzero(taken >= CEILING):
-                shapes = ledger.pod_shape[ledger.pod_node == node]
-                exact[node] = int(offered[node]) - sum(_capped(amounts[shape].get(name, 0)) for shape in shapes)
+                amounts = (_amount(ledger.shapes[shape]) for shape in ledger.pod_shape[ledger.pod_node == node])
+                exact[node] = int(offered[node]) - sum(_capped(amount.get(name, 0)) for amount in amounts)
             self._columns[name] = Column(name, exact)
 
     def column(self, resource: str) -> Column:
@@ -75,13 +75,13 @@ class Room:
         return self._columns[resource]
 
     def demand(self, shape: Shape) -> Demand:
-        demand = self._by_shape.get(shape)
+        demand = self._by_footprint.get(shape.footprint)
         if demand is None:
             amount = _amount(shape)
             key = tuple(amount.items())
             if key not in self._by_amount:
                 self._by_amount[key] = self._make_demand(amount)
-            demand = self._by_shape[shape] = self._by_amount[key]
+            demand = self._by_footprint[shape.footprint] = self._by_amount[key]
         return demand
 
     def _make_demand(self, amount: Amount) -> Demand:

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from capacity.analysis.forecast.outlook import Ceiling, Symptom
 from capacity.kube.message import Ref
-from capacity.kube.pod import Pod
+from capacity.kube.pod import Pod, key_of
 from capacity.kube.quantity import CPU, MEMORY, PODS
 from capacity.kube.snapshot import Snapshot
 from capacity.scheduling.garbage import collection_paused
@@ -19,7 +19,6 @@ from planner.steps.fail import lose
 from planner.steps.grow import Growth, requests_of
 from planner.steps.limits import MAX_NEW_NODES, MAX_NEW_PODS
 from planner.steps.new_nodes import Pattern
-from planner.steps.record import key_of
 from planner.steps.resilience.rehearsal import Rehearsal
 
 LOSSES_TRIED = 8

@@ -9,11 +9,11 @@ from typing import Literal, NamedTuple
 import msgspec
 
 from capacity.kube.message import Message, Ref
-from capacity.kube.pod import Pod
+from capacity.kube.pod import Pod, key_of
 from capacity.kube.snapshot import Snapshot
 from capacity.scheduling.garbage import collection_paused
 from planner.steps.fail import lose
-from planner.steps.record import Record, key_of
+from planner.steps.record import Record
 from planner.steps.resilience.rehearsal import Rehearsal
 from planner.steps.resilience.safe_nodes import SafeNodes
 from planner.steps.result import PodNote

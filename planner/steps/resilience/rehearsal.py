@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from capacity.analysis.context import Context
-from capacity.kube.pod import Pod
+from capacity.kube.pod import Pod, key_of
 from capacity.kube.snapshot import Snapshot
-from planner.steps.record import Record, key_of
+from planner.steps.record import Record
 from planner.steps.what_if import WhatIf
 
 

@@ -13,7 +13,7 @@ import msgspec
 from capacity.analysis.context import Context
 from capacity.kube.message import Message, Ref
 from capacity.kube.node import HOSTNAME, ZONE_LABELS, Node
-from capacity.kube.pod import Pod
+from capacity.kube.pod import Pod, key_of
 from capacity.kube.quantity import CPU, MEMORY
 from capacity.kube.snapshot import Snapshot
 from capacity.kube.units import counted
@@ -21,7 +21,6 @@ from capacity.scheduling.garbage import collection_paused
 from planner.steps.add_nodes import add_nodes
 from planner.steps.limits import MAX_NEW_NODES
 from planner.steps.new_nodes import Pattern, in_zone, pattern_for, zones_for
-from planner.steps.record import key_of
 from planner.steps.resilience.losses import Fate, Lose, Loss, LossTrials, Progress, Target
 from planner.steps.what_if import WhatIf
 

@@ -13,12 +13,11 @@ from msgspec.structs import replace
 from capacity.kube.admission import Refusal
 from capacity.kube.node import HOSTNAME
 from capacity.kube.objects.placement import SpreadConstraint
-from capacity.kube.pod import Pod, Shape
+from capacity.kube.pod import Pod, Shape, key_of
 from capacity.kube.selectors import selects
 from capacity.scheduling import remade
 from capacity.scheduling.state.storage import ephemeral_claims, is_bound
 from planner.steps.cluster import Cluster
-from planner.steps.record import key_of
 
 
 class SafeNodes:

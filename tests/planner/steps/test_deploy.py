@@ -227,3 +227,9 @@ def test_a_custom_resource_is_unverified_even_in_a_group_under_k8s_io(version, k
 def test_manifests_with_the_same_generated_name_are_each_made():
     job = workload("migrate", ["n1"], kind="Job")[0] | {"metadata": {"generateName": "migrate-"}}
     assert plan([node()], {"deploy": {"namespace": "shop", "manifests": [job, job]}}).after.pods == 2
+
+
+def test_a_bare_pod_cannot_take_the_name_of_a_controllers_pod():
+    result = plan([node(), workload("db", kind="StatefulSet")], deploy(pod("db-0", None)))
+    (refused,) = result.refused
+    assert (str(refused.reason), result.moves) == ("A pod of that name exists, and belongs to shop/db.", [])

@@ -98,3 +98,10 @@ def test_errors(step, words):
 def test_replicas_of_a_template_that_names_a_node_all_go_there():
     result = plan([node(cpu=2), node("n2"), workload(cpu=1, nodeName="n1")], scale(replicas=3))
     assert (moves(result), names(result.pending)) == ([("web-new-1", None, "n1")], ["web-new-2"])
+
+
+@pytest.mark.parametrize(("replicas", "ordinals"), [(1, [0]), (2, [0, 1]), (3, [0, 1, 2]), (4, [0, 1, 2, 3])])
+def test_a_stateful_set_ends_with_its_first_ordinals_whatever_gaps_it_had(replicas, ordinals):
+    items = [each for each in workload("db", kind="StatefulSet", on=["n1"] * 4) if each["metadata"]["name"] != "db-1"]
+    _, after = outcome([node(cpu=16), items], scale(workload="db", replicas=replicas))
+    assert [each.name for each in after.pods] == [f"db-{ordinal}" for ordinal in ordinals]
