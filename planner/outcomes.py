@@ -40,7 +40,7 @@ class AfterContext(ClusterContext):
         else:
             self.snapshot = self.before.snapshot
 
-    @property
+    @cached_property
     def usage(self) -> History:
         return self.before.usage
 

@@ -38,11 +38,11 @@ class ClusterContext(Context):
     def snapshot(self) -> Snapshot:  # type: ignore[override]
         return self.cached("snapshot", lambda: usage_store.with_usage(self.cluster, self.as_taken))
 
-    @property
+    @cached_property
     def usage(self) -> History:
         return self.cached("usage", lambda: usage_store.history_before(self.cluster, self.snapshot))
 
-    @property
+    @cached_property
     def prices(self) -> Prices:
         return self.cached("prices", lambda: prices_of(self.cluster))
 

@@ -14,6 +14,7 @@ from capacity.kube.objects.meta import Labels
 from capacity.kube.snapshot import Snapshot
 from capacity.reports.columns import COUNT, MONEY, Column
 from capacity.reports.definition import Report
+from capacity.reports.paths import values_at
 
 UNLABELLED = "(no such label)"
 
@@ -57,7 +58,7 @@ def _summed(report: Report[Any]) -> list[Column]:
 
 
 def _total(column: Column, rows: Sequence[Any]) -> int | float | Cost | None:
-    known = [value for value in map(column.value, rows) if value is not None]
+    known = [value for value in values_at(column.path, rows) if value is not None]
     return column.unit.total(known) if known else None
 
 

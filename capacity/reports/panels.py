@@ -6,6 +6,7 @@ from typing import Concatenate, Generic, Literal, ParamSpec
 
 from django.http import Http404, HttpResponse
 from django.utils.html import format_html
+from django.utils.safestring import SafeString
 
 from capacity.kube.message import Ref
 from capacity.reports.visit import Visit
@@ -13,6 +14,11 @@ from capacity.reports.visit import Visit
 Subject = ParamSpec("Subject")
 Place = Literal["actions", "stats", "cards", "wide"]
 """Buttons beside the heading; tiles in the row of figures; half-width cards; full-width sections below those."""
+_WORKING = SafeString('<span class="muted" role="status"><span class="spinner"></span> Working it out…</span>')
+
+
+class Awaiting(SafeString):
+    """What a panel returns until background work is done, so that the page asks for it again. Not for lazy ones."""
 
 
 @dataclass(frozen=True)
@@ -52,24 +58,28 @@ class Panels(Generic[Subject]):
         if wanted := visit.request.GET.get("panel"):
             for panel in self._panels:
                 if panel.name == wanted:
-                    return HttpResponse(panel.draw(visit, *subject))
+                    html = panel.draw(visit, *subject)
+                    return HttpResponse(status=204) if isinstance(html, Awaiting) else HttpResponse(html)
             raise Http404
         places: dict[Place, list[str]] = {}
         for panel in self._panels:
             html = _placeholder(visit, panel) if panel.lazy else panel.draw(visit, *subject)
+            if isinstance(html, Awaiting):
+                html = _fetched(visit, panel, "awaiting", "every 5s", html)
             places.setdefault(panel.place, []).append(html)
         return visit.render(template, {**values, "panels": places})
 
 
 def _placeholder(visit: Visit, panel: _Panel) -> str:
+    css = {"actions": "visually-hidden", "stats": "stat"}.get(panel.place, "card")
+    return _fetched(visit, panel, css, "load", _WORKING)
+
+
+def _fetched(visit: Visit, panel: _Panel, css: str, trigger: str, meanwhile: SafeString) -> str:
     query = visit.request.GET.copy()
     query["panel"] = panel.name
-    return format_html(
-        '<div class="{}" hx-get="?{}" hx-trigger="load" hx-swap="outerHTML">'
-        '<span class="muted" role="status"><span class="spinner"></span> Working it out…</span></div>',
-        {"actions": "visually-hidden", "stats": "stat"}.get(panel.place, "card"),
-        query.urlencode(),
-    )
+    markup = '<div class="{}" hx-get="?{}" hx-trigger="{}" hx-swap="outerHTML">{}</div>'
+    return format_html(markup, css, query.urlencode(), trigger, meanwhile)
 
 
 OVERVIEW: Panels[[]] = Panels()

@@ -71,7 +71,7 @@ class Query(Generic[Result]):
         """The rows that the viewer may see, or the report's one object in a list."""
         parameters = self._parameters()
         namespace = getattr(parameters, "namespace", None)
-        if namespace and not scope.may_see(namespace):
+        if namespace and not all(map(scope.may_see, namespace.split(","))):
             raise HeadroomError("There is no such namespace among yours.")
         result = visible(self.report.whole(context, **msgspec.structs.asdict(parameters)), scope)
         return result if isinstance(result, list) else [result]

@@ -1,6 +1,5 @@
 """Which type of node a pool would cost least on."""
 
-from collections import Counter
 from typing import Annotated
 
 from msgspec import Meta
@@ -16,6 +15,7 @@ from planner.links import builder_link
 from planner.steps.limits import MAX_TITLE
 from planner.steps.node_types import Choice, Ranking, TypeRow, rank_types
 from planner.steps.repack import MAX_FILL, MaxFill
+from planner.tasks.node_types import COSTLIEST_POOL, pools_by_cost
 
 MOST_TYPES = 200
 
@@ -23,19 +23,17 @@ MOST_TYPES = 200
 def ranking(
     context: ClusterContext, pool: str, types: str, architecture: str, max_fill: float, limit: int = Choice().limit
 ) -> Ranking:
-    pool = pool or next(iter(pools_by_cost(context)), "")
-    if not pool:
-        raise HeadroomError("The cluster has no pool of machines.")
     choice = Choice(tuple(types.replace(",", " ").split()), architecture, max_fill, limit)
-    return context.cached((rank_types, pool, choice), lambda: rank_types(context, pool, choice))
-
-
-def pools_by_cost(context: ClusterContext) -> list[str]:
-    costs: Counter[str] = Counter()
-    for node in context.snapshot.nodes:
-        if not node.is_virtual:
-            costs[node.pool] += context.prices.monthly(node) or 0
-    return [pool for pool, _ in costs.most_common()]
+    if choice == Choice() and (not pool or [pool] == pools_by_cost(context)[:1]):
+        rankings = COSTLIEST_POOL.get(context)
+    else:
+        pools = [pool] if pool else pools_by_cost(context)[:1]
+        rankings = context.cached(
+            (rank_types, pool, choice), lambda: [rank_types(context, each, choice) for each in pools]
+        )
+    if not rankings:
+        raise HeadroomError("The cluster has no pool of machines.")
+    return rankings[0]
 
 
 def scenario_for(row: TypeRow) -> tuple[list[dict[str, object]], str]:

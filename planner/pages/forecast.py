@@ -124,7 +124,7 @@ def days_left(visit: Visit) -> str:
         return ""
     label, link = "Runs out", visit.url("forecast")
     if (whole := FORECAST.if_ready(visit.context)) is None:
-        return stat(label, None, "open to forecast", href=link)
+        return panels.Awaiting(stat(label, None, "open to forecast", href=link))
     first = visible(whole, visit.scope).first_out()
     if first is None:
         if any(each.lead.trend for each in whole.outlooks if each.kind == "pool"):

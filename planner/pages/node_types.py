@@ -8,10 +8,11 @@ from capacity.reports import charts, navigation
 from capacity.reports.redaction import visible
 from capacity.reports.routing import cluster_page
 from capacity.reports.visit import Visit
-from planner.catalogue.node_types import pools_by_cost, ranking, scenario_for
+from planner.catalogue.node_types import ranking, scenario_for
 from planner.links import builder_url, run_button
 from planner.steps.node_types import ANY_ARCHITECTURE, Ranking, TypeRow
 from planner.steps.repack import MAX_FILL
+from planner.tasks.node_types import pools_by_cost
 
 BARS = 10
 DEAREST_PLOTTED = 1.5

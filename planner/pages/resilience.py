@@ -131,7 +131,8 @@ def drains(visit: Visit) -> HttpResponse:
 def verdict(visit: Visit) -> str:
     link = visit.url("resilience")
     if (losses := _at_hand(visit, LOSSES)) is None:
-        return stat("Resilience", None, "open to test every loss", href=link)
+        tile = stat("Resilience", None, "open to test every loss", href=link)
+        return tile if visit.context.is_simulated else panels.Awaiting(tile)
     nodes, zones = Score.of(losses, "node"), Score.of(losses, "zone")
     if nodes.failed:
         return stat("Resilience", "At risk", f"{nodes.failed:,} of {nodes.total:,} nodes cannot be lost", "over", link)

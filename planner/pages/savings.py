@@ -15,6 +15,7 @@ from capacity.reports.binpacking.picture import comparison
 from capacity.reports.binpacking.response import packed, picture_response
 from capacity.reports.redaction import visible
 from capacity.reports.routing import cluster_page
+from capacity.reports.templatetags.ui import stat
 from capacity.reports.visit import Visit
 from planner import running, saving
 from planner.access import find_run
@@ -114,5 +115,6 @@ def script_button(visit: Visit, finished: Finished) -> str:
 def savings_tile(visit: Visit) -> str:
     if visit.context.is_simulated:
         return ""
-    is_ready = SAVINGS.if_ready(visit.context) is not None
-    return visit.partial("savings/tile.html", {"savings": visit.report(savings) if is_ready else None})
+    if SAVINGS.if_ready(visit.context) is None:
+        return panels.Awaiting(stat("Possible saving", None, "open to work it out", href=visit.url("savings")))
+    return visit.partial("savings/tile.html", {"savings": visit.report(savings)})

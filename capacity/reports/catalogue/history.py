@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime, timedelta
-from typing import Annotated, Literal, cast, get_args
+from typing import Annotated, Literal
 
 import msgspec
 from django.utils import timezone
@@ -72,7 +72,7 @@ def history(
     context: ClusterContext,
     *,
     pool: Annotated[str, msgspec.Meta(description="Of this pool, instead of the cluster.")] = "",
-    namespace: Annotated[str, msgspec.Meta(description="Of this namespace.")] = "",
+    namespace: Annotated[str, msgspec.Meta(description="Of this namespace, or the sum of several with commas.")] = "",
     team: Annotated[str, msgspec.Meta(description="Of this team's namespaces.")] = "",
     from_: Annotated[str, msgspec.Meta(description=f"{_TIME_HELP} Default: the beginning.")] = "",
     to: Annotated[str, msgspec.Meta(description=f"{_TIME_HELP} Default: the snapshot's time.")] = "",
@@ -84,32 +84,26 @@ def history(
     if sum(map(bool, (pool, namespace, team))) > 1:
         raise HeadroomError("Give only one of pool, namespace and team.")
     if team:
-        return points_of(context, team_namespaces(context, Team.objects.filter(name=team)), from_, to, every, TeamPoint)
-    if namespace:
-        return points_of(context, [namespace], from_, to, every)
-    return _points(context, (subject("pool", pool) if pool else CLUSTER,), from_, to, every, HistoryPoint)
-
-
-def points_of(
-    context: ClusterContext,
-    namespaces: Iterable[str],
-    start: str = "",
-    end: str = "",
-    every: str = "auto",
-    row: type[HistoryPoint] = HistoryPoint,
-) -> list[HistoryPoint]:
-    """The sum of these namespaces. Nothing can be redacted from a sum, so a page gives only those that it may show."""
-    return _points(context, tuple(subject("namespace", name) for name in namespaces), start, end, every, row)
+        namespaces = team_namespaces(context, Team.objects.filter(name=team))
+    else:
+        namespaces = sorted(set(filter(None, namespace.split(","))))
+    of_nodes = subject("pool", pool) if pool else CLUSTER
+    subjects = tuple(subject("namespace", name) for name in namespaces) if team or namespace else (of_nodes,)
+    return _points(context, subjects, span_of(context, from_, to), every, TeamPoint if team else HistoryPoint)
 
 
 def _points(
-    context: ClusterContext, subjects: tuple[str, ...], start: str, end: str, every: str, row: type[HistoryPoint]
+    context: ClusterContext,
+    subjects: tuple[str, ...],
+    span: series.Span,
+    every: Literal["auto", "snapshot", "day"],
+    row: type[HistoryPoint],
 ) -> list[HistoryPoint]:
-    cluster, span = context.cluster, span_of(context, start, end)
+    cluster = context.cluster
     context.cached(refreshing.refresh, lambda: refreshing.refresh(cluster, most_pods=MOST_PODS_TO_READ))
 
     def read() -> list[HistoryPoint]:
-        step: Every = cast(Every, every) if every in get_args(Every) else _suitable_step(context, span)
+        step = _suitable_step(context, span) if every == "auto" else every
         points = (series.by_day if step == "day" else series.by_snapshot)(cluster, subjects, span)
         return _rows(row, points, step) if any(point.figures for point in points) else []
 

@@ -15,7 +15,7 @@ from capacity.kube.quantity import CPU, MEMORY
 from capacity.kube.units import format_percent, format_public
 from capacity.reports import navigation, panels
 from capacity.reports.catalogue.diff import signed
-from capacity.reports.catalogue.history import HistoryPoint, history, points_of, span_of, team_namespaces
+from capacity.reports.catalogue.history import HistoryPoint, history, span_of, team_namespaces
 from capacity.reports.resources import label_of
 from capacity.reports.routing import cluster_page
 from capacity.reports.trends.lines import Plotter, values_of
@@ -47,13 +47,14 @@ class Chart:
     """A subject's points in a period, and the links that lead on from them."""
 
     def __init__(self, visit: Visit, subject: Mapping[str, str], period: Mapping[str, str]) -> None:
-        if list(subject) == ["team"]:
-            self.namespaces = _visible_namespaces(visit, subject["team"])
-            start, end, every = (period.get(name, "") for name in PERIOD)
-            self.points = points_of(visit.context, self.namespaces, start, end, every)
-            narrowed: Mapping[str, str] = {"namespace": ",".join(self.namespaces)}
-        else:
-            self.namespaces, self.points, narrowed = [], visit.report(history, **subject, **period), subject
+        narrowed = (
+            {"namespace": ",".join(_visible_namespaces(visit, subject["team"]))}
+            if list(subject) == ["team"]
+            else subject
+        )
+        # Nothing can be redacted from a sum, so a limited viewer's team is asked for as the namespaces that they see.
+        self.options = narrowed if visit.scope.limited else subject
+        self.points = visit.report(history, **self.options, **period) if all(narrowed.values()) else []
         self.known = [point for point in self.points if point.requests]
         self._times = [point.at for point in self.points]
         self._zoom = visit.url("history", **subject)
@@ -129,7 +130,7 @@ def history_page(visit: Visit) -> HttpResponse:
     if chart.points:
         values |= {
             "points": chart.points,
-            "parts": chart.namespaces if visit.scope.limited else [],
+            "options": chart.options,
             "plots": chart.plotter().plots(chart.marks()),
             "jumps": chart.jumps(),
             "gaps": sum(point.after_gap for point in chart.points),

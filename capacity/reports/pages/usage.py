@@ -11,7 +11,7 @@ from capacity.kube.objects.pods import Container
 from capacity.kube.quantity import CPU, MEMORY
 from capacity.kube.units import counted, format_percent, format_value
 from capacity.kube.usage.history import WINDOW, History
-from capacity.kube.usage.samples import DAY, HOUR, Kill
+from capacity.kube.usage.samples import DAY, HOUR, Floats, Kill
 from capacity.reports import charts, panels
 from capacity.reports.pages.tenants import newest_spec
 from capacity.reports.resources import label_of
@@ -20,6 +20,9 @@ from capacity.reports.visit import Visit
 FARTHEST_LIMIT = 3
 """A limit this many times above all else is left off the chart, which it would flatten."""
 NOTABLE_THROTTLING = 0.05
+
+Hourly = dict[tuple[int, str], tuple[Floats, Floats]]
+"""The means and the peaks, by row of the history and resource."""
 
 
 class Plot(NamedTuple):
@@ -40,7 +43,12 @@ class ContainerUsage(NamedTuple):
 def usage_over_time(visit: Visit, workload: Ref) -> str:
     history = visit.context.usage
     spec = newest_spec(visit.context.snapshot.workloads[workload])
-    containers = [_container_usage(history, workload, each) for each in spec.running_containers]
+    rows = [history.row(workload, each.name) for each in spec.running_containers]
+    hourly = _hourly(history, [row for row in rows if row is not None])
+    containers = [
+        ContainerUsage(each.name) if row is None else _container_usage(history, row, each, hourly)
+        for each, row in zip(spec.running_containers, rows, strict=True)
+    ]
     values = {
         "containers": containers,
         "has_data": any(each.plots for each in containers),
@@ -51,9 +59,17 @@ def usage_over_time(visit: Visit, workload: Ref) -> str:
     return visit.partial("reports/usage.html", values)
 
 
-def _container_usage(history: History, workload: Ref, container: Container) -> ContainerUsage:
-    if (row := history.row(workload, container.name)) is None:
-        return ContainerUsage(container.name)
+def _hourly(history: History, rows: list[int]) -> Hourly:
+    """All containers at once, as each day has to be unpacked whole."""
+    found: Hourly = {}
+    for resource in (CPU, MEMORY) if rows else ():
+        measure, wanted = history.measure(resource), np.array(rows)
+        for row, means, peaks in zip(rows, measure.hourly_means(wanted), measure.hourly_peaks(wanted), strict=True):
+            found[row, resource] = means, peaks
+    return found
+
+
+def _container_usage(history: History, row: int, container: Container, hourly: Hourly) -> ContainerUsage:
     measured = [resource for resource in (CPU, MEMORY) if history.measure(resource).hours_with_data[row]]
     warnings = []
     if kills := history.kills.get(row):
@@ -62,15 +78,14 @@ def _container_usage(history: History, workload: Ref, container: Container) -> C
         warnings.append((f"Throttled {format_percent(throttled)} of the time", "tight"))
     if history.memory.only_sampled[row]:
         warnings.append(("Peaks sampled once a minute", "neutral"))
-    plots = tuple(_plot(history, row, container, resource) for resource in measured)
+    plots = tuple(_plot(history, row, container, resource, *hourly[row, resource]) for resource in measured)
     hours = max(history.cpu.hours_with_data[row], history.memory.hours_with_data[row])
     extent = counted(int(hours // 24), "day") if hours >= 48 else counted(int(np.ceil(hours)), "hour")
     return ContainerUsage(container.name, f"{extent} of data", plots, tuple(warnings))
 
 
-def _plot(history: History, row: int, container: Container, resource: str) -> Plot:
+def _plot(history: History, row: int, container: Container, resource: str, means: Floats, peaks: Floats) -> Plot:
     measure = history.measure(resource)
-    [means], [peaks] = measure.hourly_means(np.array([row])), measure.hourly_peaks(np.array([row]))
     first, last = np.flatnonzero(np.isfinite(peaks))[[0, -1]].tolist()
     hours = [_local(history.span.start * DAY + hour * HOUR) for hour in range(first, last + 1)]
     peak, request, limit = (

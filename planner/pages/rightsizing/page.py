@@ -18,10 +18,9 @@ from planner.pages.rightsizing.lines import Line, signed
 from planner.pages.rightsizing.plot import MOST_POINTS, request_against_usage
 from planner.pages.rightsizing.selection import Selection
 from planner.rightsizing.backtest import Score
-from planner.rightsizing.bounds import RESOURCES
 from planner.rightsizing.choices import MARGINS
 from planner.rightsizing.needs import DAYS_TO_LOWER
-from planner.rightsizing.ranking import by_risk, by_waste, freed
+from planner.rightsizing.ranking import freed
 from planner.running import quick_outcome
 from planner.savings import plan_of
 from planner.steps.document import read_scenario
@@ -45,21 +44,23 @@ _MENUS = {
 @cluster_page("rightsizing/", "rightsizing")
 def rightsizing_page(visit: Visit) -> HttpResponse:
     selection, given = Selection(visit), visit.request.GET
-    rows = [row for advice in selection.in_view for row in advice.containers]
     rank, search = "risk" if given.get("rank") == "risk" else "waste", given.get("search", "").strip()
-    ranked = (by_risk if rank == "risk" else by_waste)(selection.in_view)
-    found = [each for each in ranked if search.lower() in each.key.lower()]
+    survey = selection.survey
+    ranked = survey.by_risk if rank == "risk" else survey.by_waste
+    found = [each for each in ranked if search.lower() in each.key.lower()] if search else ranked
     page = Paginator(found, PAGE_SIZE).get_page(given.get("page"))
     values = {
         "selection": selection,
         "flipped": ",".join(sorted(selection.flipped)),
-        "namespaces": sorted({each.namespace for each in selection.seen} | {selection.namespace} - {""}),
+        "namespaces": survey.namespaces,
         "profiles": list(MARGINS),
         "menus": [(name, label, words, getattr(selection.choices, name)) for name, (label, words) in _MENUS.items()],
-        "has_usage": any(each.is_measured for each in selection.seen),
-        "unmeasured": sum(not each.is_measured for each in selection.in_view),
-        "plots": [(label_of(name), request_against_usage(visit, rows, name)) for name in RESOURCES],
-        "containers": sum(bool(row.days) for row in rows),
+        "has_usage": survey.has_usage,
+        "unmeasured": survey.unmeasured,
+        "plots": [
+            (label_of(name), request_against_usage(visit, points, name)) for name, points in survey.points.items()
+        ],
+        "containers": survey.measured_containers,
         "most_points": MOST_POINTS,
         "rank": rank,
         "search": search,

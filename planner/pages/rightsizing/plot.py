@@ -15,7 +15,7 @@ MOST_POINTS = 800
 _LEAST = {CPU: 0.001, MEMORY: 8 * 2**20}
 
 
-class _Point(NamedTuple):
+class Point(NamedTuple):
     row: Recommendation
     request: float
     used: float
@@ -25,18 +25,21 @@ class _Point(NamedTuple):
         return max(self.request, least), max(self.used, least)
 
 
-def request_against_usage(visit: Visit, rows: Sequence[Recommendation], resource: str) -> charts.Figure | None:
-    """On logarithmic axes, where a sidecar and a database both show. None with nothing to plot."""
-    base = 10 if resource == CPU else 4
+def farthest_off(rows: Sequence[Recommendation], resource: str) -> list[Point]:
     points = [
-        _Point(row, request, used)
+        Point(row, request, used)
         for row in rows
         if (request := row.current.requests.get(resource))
         if (used := row.evidence.cpu if resource == CPU else row.evidence.memory_peak) is not None
     ]
+    return sorted(points, key=lambda point: -abs(point.request - point.used) * point.row.pods)[:MOST_POINTS]
+
+
+def request_against_usage(visit: Visit, points: list[Point], resource: str) -> charts.Figure | None:
+    """On logarithmic axes, where a sidecar and a database both show. None with nothing to plot."""
     if not points:
         return None
-    points = sorted(points, key=lambda point: -abs(point.request - point.used) * point.row.pods)[:MOST_POINTS]
+    base = 10 if resource == CPU else 4
     values = [value for point in points for value in point.place(_LEAST[resource])]
     ends = [min(values) / 1.5, max(values) * 1.5]
     ticks = [base**power for power in range(floor(log(ends[0], base)), ceil(log(ends[1], base)) + 1)]
@@ -65,7 +68,7 @@ def request_against_usage(visit: Visit, rows: Sequence[Recommendation], resource
     return charts.Figure(f"{label_of(resource)} requested against used, for each container", data=data, layout=layout)
 
 
-def _markers(visit: Visit, resource: str, points: list[_Point], name: str, colour: str, symbol: str) -> charts.Json:
+def _markers(visit: Visit, resource: str, points: list[Point], name: str, colour: str, symbol: str) -> charts.Json:
     return {
         "name": name,
         "mode": "markers",

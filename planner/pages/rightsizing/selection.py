@@ -1,24 +1,19 @@
 """What the rightsizing page's address asks for: the choices, the workloads in view, and which are ticked."""
 
 from functools import cached_property
-from typing import NamedTuple
 
 import msgspec
 
+from capacity.inventory.memo import Memo
 from capacity.kube.errors import HeadroomError
-from capacity.kube.units import format_value
 from capacity.reports.visit import Visit
 from planner.catalogue.rightsizing import advice_for
 from planner.links import Steps
+from planner.pages.rightsizing.survey import Survey
 from planner.rightsizing.choices import Choices
-from planner.rightsizing.ranking import freed, requested
 from planner.rightsizing.rows import Advice
 
-
-class Shift(NamedTuple):
-    amount: str
-    is_rise: bool
-    share: float | None
+SURVEYS_KEPT = 16
 
 
 class Selection:
@@ -38,25 +33,23 @@ class Selection:
             raise HeadroomError(f"{str(error).replace('$.', '')}.") from error
 
     @cached_property
-    def seen(self) -> list[Advice]:
+    def survey(self) -> Survey:
         """Advice names nothing outside its own namespace, so choosing by namespace is all the redaction needed."""
-        may_see = self.visit.scope.may_see
-        return [each for each in advice_for(self.visit.context, self.choices) if may_see(each.namespace)]
+        context, scope = self.visit.context, self.visit.scope
 
-    @cached_property
-    def in_view(self) -> list[Advice]:
-        return [each for each in self.seen if self.namespace in ("", each.namespace)]
+        def make() -> Survey:
+            seen = [each for each in advice_for(context, self.choices) if scope.may_see(each.namespace)]
+            return Survey(seen, self.namespace)
 
-    @cached_property
-    def changing(self) -> list[Advice]:
-        return [each for each in self.in_view if each.edits]
+        # In a memory of their own, or a walk through the namespaces would push everything else out.
+        return context.cached(Survey, lambda: Memo(SURVEYS_KEPT)).get((self.choices, scope, self.namespace), make)
 
     @cached_property
     def ticked(self) -> list[Advice]:
-        return list(filter(self.is_ticked, self.changing))
+        return list(filter(self.is_ticked, self.survey.changing))
 
     def is_ticked(self, advice: Advice) -> bool:
-        return self.ticks_all != (advice.key in self.flipped)
+        return self.ticks_all != (bool(self.flipped) and advice.key in self.flipped)
 
     @property
     def options(self) -> dict[str, str]:
@@ -66,19 +59,6 @@ class Selection:
 
     @property
     def steps(self) -> Steps:
-        flipped = sorted(self.flipped.intersection(each.key for each in self.changing))
+        flipped = sorted(self.flipped.intersection(each.key for each in self.survey.changing))
         which = {"skip" if self.ticks_all else "only": flipped} if flipped else {}
         return [{"rightsize": {**self.options, **which}}, {"consolidate": {}}]
-
-    @property
-    def at_risk(self) -> int:
-        return sum(each.risk is not None for each in self.in_view)
-
-    @property
-    def shifts(self) -> list[Shift]:
-        """Of CPU and of memory, were everything in view resized."""
-        whole = requested(self.in_view)
-        return [
-            Shift(format_value(name, abs(less)), less < 0, abs(less) / whole[name] if whole[name] else None)
-            for name, less in freed(self.in_view).items()
-        ]

@@ -16,7 +16,9 @@ def _prepared(store, run_jobs):
 def test_it_shows_progress_until_the_plan_is_prepared(store, run_jobs, viewer):
     store(roomy())
     assert "Working out which nodes can go" in viewer.get(PAGE).text
-    assert "not worked out yet" in viewer.get("/clusters/prod/").text
+    tile = "?panel=savings.savings_tile"
+    assert f'hx-get="{tile}" hx-trigger="every' in viewer.get("/clusters/prod/").text
+    assert viewer.get(f"/clusters/prod/{tile}").status_code == 204
     run_jobs()
     assert "<strong>4 nodes</strong> can do the work of 6" in viewer.get(PAGE).text
     assert "a month, with 4 nodes of 6" in viewer.get("/clusters/prod/").text

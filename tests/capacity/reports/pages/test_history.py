@@ -54,6 +54,7 @@ def test_history_of_each_subject_and_period(viewer, ids):
         "namespace=shop": [1, 2, 3, 6],
         "team=all": [3, 4, 5, 8],
         "team=none": [],
+        "namespace=shop,data,shop": [3, 4, 5, 8],
         "from=4d&to=2026-11-28": [4, 5],
         f"snapshot={ids[4]}&to=2030-01-01": [3, 4],
     }
@@ -172,7 +173,8 @@ def test_a_limited_viewer_has_no_history_of_others(limited, ids):
     Team.objects.create(name="all", namespaces=["shop", "data"])
     assert cores(limited, "namespace=shop") == [1, 2, 3, 6]
     assert cores(limited, "team=all") == []
-    assert limited.api.get(f"{API}/history/?namespace=data").status_code == 400
+    for names in ("data", "shop,data"):
+        assert limited.api.get(f"{API}/history/?namespace={names}").status_code == 400
 
 
 def test_a_member_has_the_history_of_their_team(sign_in, ids):
@@ -182,6 +184,7 @@ def test_a_member_has_the_history_of_their_team(sign_in, ids):
     page = member.get(f"{PAGES}/history/?team=all")
     assert "CPU requests went from 3 cores to 8 cores" in words(page)
     assert "rivals" not in text_of(page)
+    assert cores(member, "namespace=shop,data") == [3, 4, 5, 8]
     assert "Nothing is recorded" in words(member.get(f"{PAGES}/history/?team=rivals"))
     assert "history/?team=all" in text_of(member.get(f"{PAGES}/teams/all/?panel=teams.over_time"))
 
