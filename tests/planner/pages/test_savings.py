@@ -21,7 +21,8 @@ def test_it_shows_progress_until_the_plan_is_prepared(store, run_jobs, viewer):
     assert viewer.get(f"/clusters/prod/{tile}").status_code == 204
     run_jobs()
     assert "<strong>4 nodes</strong> can do the work of 6" in viewer.get(PAGE).text
-    assert "a month, with 4 nodes of 6" in viewer.get("/clusters/prod/").text
+    assert "a month, with 4 nodes of 6" in viewer.get(f"/clusters/prod/{tile}").text
+    assert tile not in viewer.get("/clusters/prod/").text
 
 
 def test_the_api_computes_it_on_demand(store, viewer):
