@@ -1,7 +1,10 @@
 """Finds the pods that a step names."""
 
 from collections import defaultdict
+from itertools import chain
 from typing import NamedTuple
+
+from msgspec.structs import astuple
 
 from capacity.kube.errors import HeadroomError, did_you_mean
 from capacity.kube.message import Ref
@@ -27,18 +30,19 @@ class Group(NamedTuple):
         return len(self.pods) if known is None or self.ref.kind == "CronJob" else known
 
 
-def groups_in(what_if: WhatIf, namespace: str) -> dict[Ref, Group]:
-    cluster = what_if.cluster
+def groups_in(what_if: WhatIf, *namespaces: str) -> dict[Ref, Group]:
+    """In order. Ask for all the namespaces at once, as each call goes through every controller."""
+    cluster, wanted = what_if.cluster, set(namespaces)
     pods: dict[Ref, list[Pod]] = defaultdict(list)
-    for pod in cluster.pods_in(namespace):
+    for pod in chain.from_iterable(map(cluster.pods_in, wanted)):
         if not pod.terminating:
             pods[pod.shape.controller or pod.shape.workload].append(pod)
-    controllers = {ref: each for ref, each in cluster.controllers.items() if ref.namespace == namespace}
-    made = {ref: model for ref, model in what_if.models.items() if ref.namespace == namespace}
+    controllers = {ref: each for ref, each in cluster.controllers.items() if ref.namespace in wanted}
+    made = {ref: model for ref, model in what_if.models.items() if ref.namespace in wanted}
     groups = {ref: Group(ref, model.shape.workload, None, []) for ref, model in made.items()}
     groups |= {ref: Group(ref, members[0].shape.workload, None, members) for ref, members in pods.items()}
     groups |= {ref: Group(ref, each.workload, each, pods[ref]) for ref, each in controllers.items()}
-    return dict(sorted(groups.items()))
+    return {ref: groups[ref] for ref in sorted(groups, key=astuple)}
 
 
 def find_groups(what_if: WhatIf, namespace: str, name: str | None, kind: str | None) -> list[Group]:

@@ -62,8 +62,7 @@ class Growth:
         self._selector = _selector(pool, self.nodes)
         self._members = [
             (group, here)
-            for namespace in sorted(filter(what_if.may_see, {pod.namespace for pod in pods}))
-            for group in groups_in(what_if, namespace).values()
+            for group in groups_in(what_if, *filter(what_if.may_see, {pod.namespace for pod in pods})).values()
             if (here := [pod for pod in group.pods if pod.node in names and _can_multiply(pod)])
         ]
 

@@ -1,7 +1,7 @@
 """The `rightsize` step."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache, partial
+from functools import partial
 from typing import Annotated
 
 from msgspec import Meta
@@ -89,11 +89,11 @@ class Rightsize(Step, frozen=True):
 
 
 def _drafts(what_if: WhatIf, changed: Sequence[Advice]) -> Iterator[Draft]:
-    groups = cache(partial(groups_in, what_if))
+    groups = groups_in(what_if, *{advice.namespace for advice in changed})
     for done, advice in enumerate(changed):
         what_if.report(done / len(changed) / 2)
         for holder in advice.holders:
-            yield from edit_pods(what_if, groups(advice.namespace)[holder], partial(edited, edits=advice.edits))
+            yield from edit_pods(what_if, groups[holder], partial(edited, edits=advice.edits))
 
 
 def _retarget(what_if: WhatIf, changed: Sequence[Advice]) -> None:
