@@ -18,27 +18,39 @@ from numpy.typing import NDArray
 
 MAX_ROWS = 10**7
 _NUMBER = np.dtype("<u4")
+_Numbers: TypeAlias = Annotated[bytes, msgspec.Meta(max_length=(MAX_ROWS + 1) * _NUMBER.itemsize)]
+_STRUCT_SIZE = 8.0
+_raw_cells = msgspec.msgpack.Decoder(Annotated[list[msgspec.Raw], msgspec.Meta(max_length=MAX_ROWS)]).decode
 _encode = msgspec.msgpack.Encoder().encode
 _fields = cache(msgspec.structs.fields)
 
 
 class Plain(msgspec.Struct, tag=0, array_like=True):
+    """The cells as one MessagePack list."""
+
     values: msgspec.Raw
 
 
 class Structs(msgspec.Struct, tag=1, array_like=True):
+    """Cells that are structs, as a column for each field."""
+
     count: Annotated[int, msgspec.Meta(ge=0, le=MAX_ROWS)]
     fields: dict[str, "Column"]
     """Without those that are at their default throughout. That is also how a field can be added later."""
 
 
 class Tuples(msgspec.Struct, tag=2, array_like=True):
-    bounds: bytes
+    """Cells that are tuples of structs, as one column of all their items."""
+
+    bounds: _Numbers
+    """Where each cell starts among the items, and where the last one ends."""
     items: "Column"
 
 
 class Picks(msgspec.Struct, tag=3, array_like=True):
-    numbers: bytes
+    """Cells of which some recur or are at their default."""
+
+    numbers: _Numbers
     """Each cell's place among the distinct values, from 1. The field's default is 0."""
     distinct: "Column"
 
@@ -112,17 +124,45 @@ def _read_structs(column: Structs, struct: Any) -> list[Any]:
     return list(map(struct, *arguments)) if arguments else [struct() for _ in range(column.count)]
 
 
-def sizes(column: Column) -> NDArray[np.float64]:
-    """About how many bytes each cell would take if nothing were shared."""
+class TooLarge(Exception):
+    pass
+
+
+def check_size(column: Column, most: int) -> None:
+    """Raises `TooLarge` if it would take more than about `most` bytes with nothing shared. No cell is built.
+
+    Whatever a column holds must belong to some cell, as `write` leaves it, or it would be read without being counted.
+    """
+    _sizes(column, most)
+
+
+def _sizes(column: Column, most: int) -> NDArray[np.float64]:
     match column:
         case Picks():
-            return np.append(1.0, sizes(column.distinct)).take(np.frombuffer(column.numbers, _NUMBER))
+            numbers, distinct = np.frombuffer(column.numbers, _NUMBER), _sizes(column.distinct, most)
+            sizes = np.append(1.0, distinct).take(numbers)
+            if np.count_nonzero(np.bincount(numbers)[1:]) != len(distinct):
+                raise ValueError("a value is left over")
         case Structs():
-            return sum(map(sizes, column.fields.values()), np.ones(column.count))
+            sizes = np.full(column.count, _STRUCT_SIZE)
+            for field in column.fields.values():
+                if len(more := _sizes(field, most)) != column.count:
+                    raise ValueError("its columns differ in length")
+                sizes = _at_most(sizes + more, most)
         case Tuples():
-            return np.diff(np.append(0.0, sizes(column.items).cumsum()).take(np.frombuffer(column.bounds, _NUMBER)))
+            bounds, items = np.frombuffer(column.bounds, _NUMBER), _sizes(column.items, most)
+            if bounds[0] != 0 or bounds[-1] != len(items) or (bounds[1:] < bounds[:-1]).any():
+                raise ValueError("its lists are out of order")
+            sizes = 1.0 + np.diff(np.append(0.0, items.cumsum()).take(bounds))
         case Plain():
-            return np.fromiter(map(len, msgspec.msgpack.decode(column.values, type=list[msgspec.Raw])), np.float64)
+            sizes = np.fromiter(map(len, _raw_cells(column.values)), np.float64)
+    return _at_most(sizes, most)
+
+
+def _at_most(sizes: NDArray[np.float64], most: int) -> NDArray[np.float64]:
+    if sizes.sum() > most:
+        raise TooLarge
+    return sizes
 
 
 def _default(field: msgspec.structs.FieldInfo) -> object:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import cast
 
 import msgspec
 import zstandard
@@ -15,8 +16,6 @@ VERSION = 1
 MAX_SIZE = 2**30
 """Unpacked. 150,000 pods take under a tenth of it."""
 
-_TOO_LARGE = f"This snapshot unpacks to more than the limit of {MAX_SIZE >> 30} GiB."
-
 
 def dump(snapshot: Snapshot) -> bytes:
     compressor = zstandard.ZstdCompressor(level=6, write_checksum=True)
@@ -25,15 +24,14 @@ def dump(snapshot: Snapshot) -> bytes:
 
 def load(data: bytes) -> Snapshot:
     with _opened(data) as column:
-        snapshot: Snapshot = columnar.read(column, Snapshot)[0]
-        return snapshot
+        [snapshot] = columnar.read(column, Snapshot)
+        return cast(Snapshot, snapshot)
 
 
 def load_export(data: bytes) -> Snapshot:
     """For a file from elsewhere, in which a few shared values could stand for a cluster of any size."""
     with _opened(data) as column:
-        if not columnar.sizes(column).sum() <= MAX_SIZE:
-            raise HeadroomError(_TOO_LARGE)
+        columnar.check_size(column, MAX_SIZE)
     return load(data)
 
 
@@ -46,7 +44,9 @@ def _opened(data: bytes) -> Iterator[columnar.Column]:
     compressed = data[len(MAGIC) + 1 :]
     try:
         if zstandard.frame_content_size(compressed) > MAX_SIZE:
-            raise HeadroomError(_TOO_LARGE)
+            raise columnar.TooLarge
         yield msgspec.msgpack.decode(zstandard.decompress(compressed), type=columnar.Column)
+    except columnar.TooLarge as error:
+        raise HeadroomError(f"This snapshot unpacks to more than the limit of {MAX_SIZE >> 30} GiB.") from error
     except (zstandard.ZstdError, msgspec.MsgspecError, LookupError, ValueError, RecursionError) as error:
         raise HeadroomError(f"This snapshot is damaged: {error}.") from error

@@ -1,6 +1,7 @@
 from datetime import datetime
 
 import msgspec
+import numpy as np
 import pytest
 import zstandard
 
@@ -23,7 +24,7 @@ def spelled_out(value):
 @pytest.mark.parametrize("name", NAMES)
 def test_a_snapshot_comes_back_whole(name):
     original = case(name)
-    assert spelled_out(document.load(document.dump(original))) == spelled_out(original)
+    assert spelled_out(document.load_export(document.dump(original))) == spelled_out(original)
 
 
 @pytest.mark.parametrize(
@@ -70,6 +71,43 @@ def test_a_field_that_a_document_lacks_has_its_default():
 def test_columns_of_something_else_are_damage(fields):
     with pytest.raises(HeadroomError, match="damaged"):
         document.load_export(exported(columnar.Structs(1, fields)))
+
+
+def numbers(*values):
+    return np.array(values, "<u4").tobytes()
+
+
+@pytest.mark.parametrize(
+    "namespaces",
+    [
+        pytest.param(columnar.Tuples(numbers(0, 0), columnar.Structs(9, {})), id="items of no list"),
+        pytest.param(
+            columnar.Picks(numbers(0), columnar.Tuples(numbers(0, 9), columnar.Structs(9, {}))), id="unpicked"
+        ),
+        pytest.param(
+            columnar.Tuples(
+                numbers(0, 3),
+                columnar.Structs(3, {"later": columnar.Tuples(numbers(0, 9, 0, 9), columnar.Structs(9, {}))}),
+            ),
+            id="lists that overlap",
+        ),
+    ],
+)
+def test_an_export_cannot_hold_more_than_is_measured(namespaces):
+    with pytest.raises(HeadroomError, match="damaged"):
+        document.load_export(
+            exported(columnar.Structs(1, {"taken_at": columnar.write([NOW], datetime), "namespaces": namespaces}))
+        )
+
+
+def test_a_column_past_the_most_rows_is_refused_by_its_length():
+    rows = columnar.MAX_ROWS + 2
+    for column in (
+        columnar.Plain(msgspec.Raw(msgspec.msgpack.encode([0] * rows))),
+        columnar.Picks(bytes(4 * rows), None),
+    ):
+        with pytest.raises(HeadroomError, match="length <="):
+            document.load_export(exported(column))
 
 
 def test_an_export_is_measured_as_if_nothing_were_shared(monkeypatch):
