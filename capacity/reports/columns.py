@@ -95,7 +95,7 @@ class Column:
         if kinds == {str} and self.unit is TEXT:
             return values
         is_plain = kinds <= {str, int, float, NoneType}
-        return written_once(self._written, values) if is_plain else map(self._written, values)
+        return written_once(self._written, values, kinds) if is_plain else map(self._written, values)
 
     def _written(self, value: object) -> str:
         return UNKNOWN if value is None else self.unit.write(value)

@@ -1,6 +1,6 @@
 """Reading rows by dotted paths, such as `requests.cpu`."""
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from operator import attrgetter
 from types import NoneType
 from typing import Any
@@ -23,9 +23,11 @@ def values_at(path: str, rows: Sequence[object]) -> list[Any]:
     return list(map(reader(path), rows))
 
 
-def written_once(write: Callable[[Any], str], values: Sequence[Hashable]) -> list[str]:
-    """Replicas repeat their values, so most of a long column is written from memory."""
-    return list(map({value: write(value) for value in set(values)}.__getitem__, values))
+def written_once(write: Callable[[Any], str], values: Sequence[Hashable], kinds: set[type]) -> Iterable[str]:
+    """Replicas repeat their values, so most of a long column is written from memory. `kinds` are the values' types."""
+    if {int, float} <= kinds:  # 1 and 1.0 would be one key.
+        return map(write, values)
+    return map({value: write(value) for value in set(values)}.__getitem__, values)
 
 
 def _below(parent: Callable[[Any], Any], path: str) -> Callable[[Any], Any]:

@@ -40,7 +40,7 @@ def _columns(values: Sequence[Any], path: str = "") -> Iterator[tuple[str, Itera
     elif kinds == {str} and all(map(_PLAIN.fullmatch, set(values))):
         yield path, values
     elif kinds <= {str, int, float, NoneType} or (kinds == {tuple} and set(map(type, chain(*values))) <= {str}):
-        yield path, written_once(_written, values)
+        yield path, written_once(_written, values, kinds)
     elif kinds <= {dict, NoneType}:
         for key in dict.fromkeys(chain.from_iterable(filter(None, values))):
             yield from _columns([each.get(key) if each else None for each in values], f"{path}.{key}".lstrip("."))
