@@ -26,8 +26,15 @@ class ClusterContext(Context):
     def __init__(self, cluster: Cluster, stored: StoredSnapshot) -> None:
         self.cluster = cluster
         self.stored = stored
-        self._remembered = memo.remembered(stored)
-        self._values = self._remembered.values(cluster.revision)
+
+    @cached_property
+    def _remembered(self) -> memo.Remembered:
+        """Only when something is read, as a place in the memory can cost another snapshot its own."""
+        return memo.remembered(self.stored)
+
+    @cached_property
+    def _values(self) -> memo.Memo:
+        return self._remembered.values(self.cluster.revision)
 
     @cached_property
     def as_taken(self) -> Snapshot:

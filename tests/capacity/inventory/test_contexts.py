@@ -38,7 +38,7 @@ def test_memory_holds_few_snapshots_of_a_cluster_whatever_others_do(store):
     for context in (quiet, oldest):
         context.cached("key", lambda: "remembered")
     for _ in range(memo.SNAPSHOTS_PER_CLUSTER):
-        store(snapshot(node()))
+        assert store(snapshot(node())).snapshot
     assert context_for(oldest.cluster, oldest.stored.pk).cached("key", lambda: "forgotten") == "forgotten"
     assert context_for(quiet.cluster).cached("key", lambda: "forgotten") == "remembered"
 
@@ -47,8 +47,17 @@ def test_memory_holds_few_snapshots_of_a_cluster_whatever_others_do(store):
 def test_only_a_later_snapshot_displaces_the_one_in_memory(store, minutes, found):
     first = store(snapshot(node()))
     first.cached("key", lambda: "remembered")
-    store(snapshot(node(), taken_at=NOW + timedelta(minutes=minutes)))
+    assert store(snapshot(node(), taken_at=NOW + timedelta(minutes=minutes))).snapshot
     assert context_for(first.cluster, first.stored.pk).cached("key", lambda: "forgotten") == found
+
+
+def test_a_context_that_reads_nothing_displaces_nothing(store, monkeypatch):
+    other, used = store(snapshot(node()), "other"), store(snapshot(node()))
+    memo.forget_all()
+    monkeypatch.setattr(memo, "MAX_PODS", 1000)
+    context_for(used.cluster).cached("key", lambda: "remembered")
+    context_for(other.cluster)
+    assert context_for(used.cluster).cached("key", lambda: "forgotten") == "remembered"
 
 
 def test_threads_compute_a_value_once():
