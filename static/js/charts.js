@@ -2,6 +2,7 @@
 import { cssValue, withOpacity } from "./colours.js";
 
 const CONFIG = { displayModeBar: false, showTips: false };
+const NARROW_PX = 400;
 const COLOUR_KEY = /color(way)?$/;
 const THEME_COLOUR = /^var\((--[\w-]+)\)(?:\/([\d.]+))?$/;
 
@@ -26,7 +27,7 @@ function resolveColour(value) {
   return opacity ? withOpacity(cssValue(name), opacity) : cssValue(name);
 }
 
-function template() {
+function template({ crowded }) {
   const [text, muted, border, surface] = ["--text", "--muted", "--border", "--surface"].map(cssValue);
   const font = { family: cssValue("--font"), size: 12, color: muted };
   const axis = {
@@ -43,7 +44,7 @@ function template() {
       plot_bgcolor: "transparent",
       colorway: Array.from({ length: 10 }, (_, index) => cssValue(`--series-${index + 1}`)),
       margin: { t: 20, r: 12, b: 8, l: 8 },
-      xaxis: axis,
+      xaxis: crowded ? { ...axis, nticks: 3 } : axis,
       yaxis: axis,
       barcornerradius: 2,
       bargap: 0.3,
@@ -93,7 +94,9 @@ class PlotlyChart extends HTMLElement {
     this.style.height = `${size.height}px`;
     // On a touch screen a drag scrolls the page.
     const drag = matchMedia("(pointer: coarse)").matches ? { dragmode: false } : {};
-    await Plotly.react(this.#plot, data, { template: template(), ...layout, ...size, ...drag }, CONFIG);
+    // The names beside horizontal bars leave a narrow chart little room for its scale.
+    const crowded = size.width < NARROW_PX && data.some((trace) => trace.orientation === "h");
+    await Plotly.react(this.#plot, data, { template: template({ crowded }), ...layout, ...size, ...drag }, CONFIG);
     this.#plot.removeAllListeners("plotly_click");
     this.#plot.on("plotly_click", ({ points: [point] }) => {
       const link = (layout.meta ?? point.data.meta)?.links?.[point.pointIndex];
