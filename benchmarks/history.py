@@ -111,7 +111,7 @@ def timings(cluster: "Cluster", snapshot: Snapshot) -> Iterator[list[object]]:
     def afresh(ask: Callable[[], object]) -> Timed[object]:
         """With nothing remembered but the newest snapshot, which every page needs."""
         snapshots.inputs_changed(cluster)
-        context_for(cluster)
+        context_for(cluster).snapshot.require_pods()
         return timed(ask, repeat=1)
 
     client, namespaces = signed_in(), list(snapshot.namespace_labels)

@@ -34,20 +34,35 @@ def csv_lines(rows: Sequence[object], columns: Sequence[Column]) -> Iterator[str
 def _columns(values: Sequence[Any], path: str = "") -> Iterator[tuple[str, Iterable[str]]]:
     """Column by column, so that each distinct value is written once. Row by row takes three times as long."""
     kinds = set(map(type, values))
-    if len(kinds) == 1 and isinstance(first := values[0], msgspec.Struct):
-        for name, key in zip(first.__struct_fields__, first.__struct_encode_fields__, strict=True):
-            yield from _columns(list(map(attrgetter(name), values)), f"{path}.{key}".lstrip("."))
-    elif kinds == {str} and all(map(_PLAIN.fullmatch, set(values))):
-        yield path, values
-    elif kinds <= {str, int, float, NoneType} or (kinds == {tuple} and set(map(type, chain(*values))) <= {str}):
-        yield path, written_once(_written, values, kinds)
-    elif kinds <= {dict, NoneType}:
-        for key in dict.fromkeys(chain.from_iterable(filter(None, values))):
-            yield from _columns([each.get(key) if each else None for each in values], f"{path}.{key}".lstrip("."))
+    if (parts := _parts(values, kinds)) is not None:
+        for name, part in parts:
+            yield from _columns(part, f"{path}.{name}".lstrip("."))
+    elif (cells := _simple_cells(values, kinds)) is not None:
+        yield path, cells
+    # What is left holds messages, times or lists, or structs with gaps between them.
     elif set(map(type, plain := to_builtins(values))) - {NoneType} in ({str}, {dict}):
         yield from _columns(plain, path)
     else:
         yield path, map(_written, plain)
+
+
+def _parts(values: Sequence[Any], kinds: set[type]) -> Iterable[tuple[str, list[Any]]] | None:
+    """The fields of structs, or the keys of dicts."""
+    if len(kinds) == 1 and isinstance(first := values[0], msgspec.Struct):
+        names = zip(first.__struct_fields__, first.__struct_encode_fields__, strict=True)
+        return ((key, list(map(attrgetter(name), values))) for name, key in names)
+    if kinds - {NoneType} == {dict}:
+        keys = dict.fromkeys(chain.from_iterable(filter(None, values)))
+        return ((key, [each.get(key) if each else None for each in values]) for key in keys)
+    return None
+
+
+def _simple_cells(values: Sequence[Any], kinds: set[type]) -> Iterable[str] | None:
+    if kinds == {str} and all(map(_PLAIN.fullmatch, set(values))):
+        return values
+    if kinds <= {str, int, float, NoneType} or (kinds == {tuple} and set(map(type, chain(*values))) <= {str}):
+        return written_once(_written, values, kinds)
+    return None
 
 
 def _written(value: object) -> str:

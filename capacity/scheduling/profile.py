@@ -72,7 +72,11 @@ class Profile:
         """Equal for the profiles on which all rules now give the same verdicts."""
         room = resources(self._cluster, self._pod)
         verdicts = [verdict for rule in self._rules if rule is not room for verdict in rule.judge()]
-        return self._node_rules, self.demand, *[(v.otherwise, np.packbits(v.allowed).tobytes()) for v in verdicts]
+        return (
+            self._node_rules,
+            self.demand,
+            *[(v.otherwise, v.curable, np.packbits(v.allowed).tobytes()) for v in verdicts],
+        )
 
     def feels(self, other: Pod) -> bool:
         """Whether the other pod matters to this one by more than its requests."""

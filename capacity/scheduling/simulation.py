@@ -33,6 +33,7 @@ class Simulation(Cluster):
         self._resource_scores = ResourceScores(self.room, snapshot.ledger)
         self._profiles: dict[Hashable, Profile] = {}
         self._explained_at = self.clock
+        self._standings: dict[Profile, Hashable] = {}
         self._explanations: dict[Hashable, Explanation] = {}
 
     @contextmanager
@@ -84,14 +85,15 @@ class Simulation(Cluster):
         return None if node is None else self.bind(pod, node)
 
     def explain(self, pod: Pod) -> Explanation:
+        """Replicas share a profile, and many profiles stand alike, so few explanations are worked out."""
         if self._explained_at != self.clock:
-            self._explained_at, self._explanations = self.clock, {}
-        profile, known = self.profile(pod), self._explanations
-        if profile not in known:
-            if (standing := profile.standing()) not in known:
-                known[standing] = explain(self, profile.demand, profile.rules)
-            known[profile] = known[standing]
-        return known[profile]
+            self._explained_at, self._standings, self._explanations = self.clock, {}, {}
+        profile = self.profile(pod)
+        if (standing := self._standings.get(profile)) is None:
+            standing = self._standings[profile] = profile.standing()
+        if standing not in self._explanations:
+            self._explanations[standing] = explain(self, profile.demand, profile.rules)
+        return self._explanations[standing]
 
     def _schedulers_choice(self, profile: Profile, nodes: Ints) -> int:
         scores = self._resource_scores.default(profile.demand)[nodes]

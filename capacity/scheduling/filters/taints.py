@@ -8,6 +8,8 @@ from capacity.scheduling.filters.rule import Rule, guarded
 from capacity.scheduling.state.cluster import Cluster
 from capacity.scheduling.state.nodes import Guard
 
+_TAINTED, _UNREACHABLE = 1, 2
+
 
 def taints(cluster: Cluster, pod: Pod) -> Rule:
     tolerations = pod.shape.spec.tolerations
@@ -15,6 +17,6 @@ def taints(cluster: Cluster, pod: Pod) -> Rule:
     def fault(guard: Guard) -> int:
         """A reader would not think of a node that has failed as tainted."""
         found = repelling(guard.taints, tolerations)
-        return bool(found) + is_unreachable(found)
+        return _UNREACHABLE if is_unreachable(found) else _TAINTED if found else 0
 
     return guarded(cluster, ("tainted", "unreachable"), tolerations, fault)
