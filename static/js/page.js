@@ -63,9 +63,17 @@ if (here) {
   list.scrollTop = here.offsetTop + here.offsetHeight - list.offsetTop - list.clientHeight;
 }
 
-document.addEventListener("htmx:sendError", () => toast("Headroom did not answer. Check that it is running."));
-document.addEventListener("htmx:responseError", ({ detail: { xhr } }) =>
-  toast(`That did not work: the server answered ${xhr.status} ${xhr.statusText}.`),
+// A part that is fetched once is not asked for again, so its spinner would turn for ever.
+function failed(element, text) {
+  const waiting = element.matches("[hx-trigger=load]") && element.querySelector("[role=status]");
+  if (waiting) waiting.textContent = `${text} Reload the page to try again.`;
+  toast(text);
+}
+document.addEventListener("htmx:sendError", ({ target }) =>
+  failed(target, "Headroom did not answer. Check that it is running."),
+);
+document.addEventListener("htmx:responseError", ({ target, detail: { xhr } }) =>
+  failed(target, `That did not work: the server answered ${xhr.status} ${xhr.statusText}.`),
 );
 
 // The picture's code is fetched by the pages that show one, also where htmx brings it later.

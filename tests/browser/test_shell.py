@@ -43,6 +43,16 @@ def test_a_slash_starts_a_search(store, page):
     expect(page.get_by_role("link", name="needle-2")).to_be_visible()
 
 
+def test_a_part_that_fails_to_load_says_so_in_its_place(store, page, browser_faults):
+    store(snapshot(node()))
+    page.route(lambda url: "ranking=1" in url, lambda route: route.fulfill(status=503))
+    page.goto("/clusters/prod/node-types/")
+    expect(page.get_by_text("Reload the page to try again")).to_be_visible()
+    expect(page.locator("main .spinner")).to_have_count(0)
+    assert all("503" in fault for fault in browser_faults)
+    browser_faults.clear()
+
+
 def test_the_fixtures_notice_faults(store, page, browser_faults):
     store(snapshot(node()))
     page.goto("/clusters/prod/nodes/")
