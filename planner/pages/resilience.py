@@ -84,9 +84,15 @@ def _severity(loss: Loss) -> tuple[int, int]:
     return _missing(loss), loss.pods
 
 
+def _short(names: list[str]) -> list[str]:
+    """Without the domain that all share, which would crowd out the bars."""
+    parts = [name.partition(".") for name in names]
+    return [host for host, _, _ in parts] if len(parts) > 1 and len({each[2] for each in parts}) == 1 else names
+
+
 def _chart(visit: Visit, lose: str, losses: list[Loss]) -> charts.Figure:
     figure = charts.ranking(f"What becomes of the pods of a lost {lose}", charts.COUNT, len(losses) + 1, stacked=True)
-    names = [loss.name for loss in losses]
+    names = _short([loss.name for loss in losses])
     links = [builder_url(visit, [fail_step(loss.lose, loss.name)], f"Lose {loss.name}") for loss in losses]
     figure.bars("Do not come back", names, [_missing(loss) for loss in losses], "over", links)
     placed = [max(loss.pods - _missing(loss), 0) for loss in losses]
@@ -132,7 +138,8 @@ def verdict(visit: Visit) -> str:
     link = visit.url("resilience")
     if (losses := _at_hand(visit, LOSSES)) is None:
         tile = stat("Resilience", None, "open to test every loss", href=link)
-        return tile if visit.context.is_simulated else panels.Awaiting(tile)
+        is_coming = visit.context.snapshot.knows_pods and not visit.context.is_simulated
+        return panels.Awaiting(tile) if is_coming else tile
     nodes, zones = Score.of(losses, "node"), Score.of(losses, "zone")
     if nodes.failed:
         return stat("Resilience", "At risk", f"{nodes.failed:,} of {nodes.total:,} nodes cannot be lost", "over", link)

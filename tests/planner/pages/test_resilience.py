@@ -24,6 +24,21 @@ def test_the_overview_carries_the_verdict(store, viewer, items, verdict):
     assert viewer.get("/clusters/prod/resilience/").status_code == 200
 
 
+@pytest.mark.parametrize(
+    ("names", "labels"),
+    [(["a.ec2.internal", "b.ec2.internal"], ["a", "b"]), (["a.east", "a.west"], ["a.east", "a.west"])],
+)
+def test_bars_are_named_without_a_shared_domain(store, viewer, names, labels):
+    store(snapshot([node(name) for name in names], workload(on=names)))
+    figure = viewer.get("/clusters/prod/resilience/").text.replace("&quot;", '"').replace(", ", ",")
+    assert '["{}","{}"]'.format(*labels) in figure
+
+
+def test_the_tile_does_not_wait_where_the_pods_are_unknown(store, viewer):
+    store(snapshot(NODES, unknown=frozenset({"Pod"})))
+    assert "panel=resilience.verdict" not in viewer.get("/clusters/prod/").text
+
+
 def test_it_is_prepared_after_each_snapshot(store, run_jobs):
     context = store(FULL)
     run_jobs("follow-up", "prepare-losses", "prepare-drains", "prepare-reinforcement")
