@@ -132,4 +132,4 @@ def days_left(visit: Visit) -> str:
         return stat(label, None, f"needs {LEAST_DAYS} days of history", href=link)
     days = first.days_left(whole.today)
     when = f"In {counted(days, 'day')}" if days else "Already"
-    return stat(label, when, f"the {first.kind} {first.title}", days_tone(days), link)
+    return stat(label, when, f"the {first.title} {first.kind}", days_tone(days), link)
