@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from capacity.kube.ledger import CEILING, Ints, matrix
+from capacity.kube.ledger import CEILING, Ints, matrix, sum_rows
 from capacity.kube.quantity import CPU, MEMORY, PODS, Amount
 from planner.packing.parcels import VOLUME_SLOTS, Batch
 
@@ -53,7 +53,7 @@ class Cargo:
         places: list[list[int]] = [[] for _ in self.batches]
         for index in np.argsort(-shares.max(axis=1), kind="stable").tolist():
             places[index] = fleet.place(self.batches[index], sizes[index, :, None], shares[index] / row)
-        return Packed(fleet.nodes, places, self._stranded(fleet.free[:, : fleet.nodes].sum(axis=1), sizes))
+        return Packed(fleet.nodes, places, self._stranded(sum_rows(fleet.free[:, : fleet.nodes].T), sizes))
 
     def _stranded(self, free: Ints, sizes: Ints) -> Amount:
         packed = self._counts @ sizes

@@ -152,3 +152,12 @@ def test_adding_nodes_of_a_listed_type(step, in_pool):
 def test_a_type_that_cannot_be_added(prices, problem):
     with pytest.raises(ScenarioError, match=problem):
         priced_plan(snapshot(pool()), prices, {"add_nodes": {"type": "new"}})
+
+
+@pytest.mark.parametrize("count", range(1, 10))
+def test_volumes_with_no_attach_limit_do_not_change_what_is_stranded(count):
+    """Each pod takes half of a node's CPU and a quarter of its memory, and two share a node."""
+    names = [f"app-{number}" for number in range(2 * count)]
+    pods = [[disk(name), workload(name, ["n1"], cpu=4, memory="4Gi", volumes=mounting(name))] for name in names]
+    (row,) = ranked([pool(cpu=100, memory="100Gi"), pods], NEW, types=["new"], max_fill=1).rows
+    assert (row.nodes, row.stranded) == (count, {"cpu": 0, "memory": count * 8 * GI})
