@@ -10,6 +10,7 @@ from django.views.decorators.http import require_POST
 from msgspec.structs import replace
 
 from capacity.kube.errors import HeadroomError
+from capacity.kube.units import counted
 from capacity.reports import navigation, panels
 from capacity.reports.binpacking.picture import comparison
 from capacity.reports.binpacking.response import packed, picture_response
@@ -23,7 +24,7 @@ from planner.catalogue.savings import savings
 from planner.links import builder_url, run_button
 from planner.models import SavedScenario
 from planner.outcomes import RESULT, Finished, visit_before
-from planner.savings import SCENARIO, STEPS, result_of, snapshot_after
+from planner.savings import SCENARIO, STEPS, plan_of, result_of, snapshot_after
 from planner.script import consolidations, script
 from planner.steps.result import Result, StepResult
 from planner.steps.runner import Outcome
@@ -109,6 +110,17 @@ def script_button(visit: Visit, finished: Finished) -> str:
     if not consolidations(finished.result):
         return ""
     return visit.partial("savings/script_button.html", {"href": visit.url("run-script", str(finished.run.pk))})
+
+
+@RESULT.add("stats", order=10)
+def saved_anyway(visit: Visit, finished: Finished) -> str:
+    """Or the steps before a consolidation would get the credit for all of it."""
+    *earlier, last = finished.run.document["steps"] or [None]
+    if not earlier or [last] != STEPS or SAVINGS.if_ready(visit.context) is None:
+        return ""
+    plan = plan_of(visit.context)
+    note = f"a month, as {counted(len(plan.removals), 'node')} can go today"
+    return stat("Saved by consolidating alone", plan.saving, note, href=visit.url("savings"))
 
 
 @panels.OVERVIEW.add("stats", order=60)

@@ -4,8 +4,12 @@ from collections.abc import Callable, Sequence, Set
 from itertools import cycle, islice
 from typing import NamedTuple, TypeAlias
 
+from msgspec.structs import replace
+
+from capacity.kube.message import Message
 from capacity.kube.pod import Pod, PodKey, key_of
 from capacity.kube.quantity import PODS
+from capacity.kube.units import counted
 from planner.steps.drain import stalled_pods
 from planner.steps.limits import MAX_NEW_NODES
 from planner.steps.new_nodes import Pattern
@@ -57,7 +61,8 @@ def fewest_nodes(
         if len(doubled.left) >= len(best.left):
             break
         short, best = best, doubled
-    beyond_help = best.what_if.explained([pod for pod in best.left if not pod.node])
+    notes = best.what_if.explained([pod for pod in best.left if not pod.node])
+    beyond_help = [replace(note, reason=Message(with_added(best.nodes), note.reason)) for note in notes]
     beyond_help += [best.what_if.record.stalled[key_of(pod)] for pod in best.left if pod.node]
     if len(best.left) >= len(needy):
         return [], beyond_help
@@ -66,6 +71,11 @@ def fewest_nodes(
     if 0 < len(best.useful) < best.nodes and len((lean := attempt(best.useful)).left) <= len(best.left):
         best = _narrowed(None, lean, len(needy), lambda count: attempt(lean.patterns[:count]))
     return best.patterns, beyond_help
+
+
+def with_added(count: int) -> str:
+    """Goes before a reason that counts more nodes than are added in the end."""
+    return f"With {counted(count, 'node')} added, " if count else ""
 
 
 def _narrowed(short: _Attempt | None, best: _Attempt, needy: int, attempt: Callable[[int], _Attempt]) -> _Attempt:

@@ -16,9 +16,9 @@ from capacity.kube.node import HOSTNAME, ZONE_LABELS, Node
 from capacity.kube.pod import Pod, key_of
 from capacity.kube.quantity import CPU, MEMORY
 from capacity.kube.snapshot import Snapshot
-from capacity.kube.units import counted
 from capacity.scheduling.garbage import collection_paused
 from planner.steps.add_nodes import add_nodes
+from planner.steps.fewest import with_added
 from planner.steps.limits import MAX_NEW_NODES
 from planner.steps.new_nodes import Pattern, in_zone, pattern_for, zones_for
 from planner.steps.resilience.losses import Fate, Lose, Loss, LossTrials, Progress, Target
@@ -84,7 +84,7 @@ def reinforcement(snapshot: Snapshot, losses: Sequence[Loss], progress: Progress
         Addition(slot.like, slot.zone, count, by_name[slot.like].pool, by_name[slot.like].instance_type)
         for slot, count in _in_order(counts)
     ]
-    return Reinforcement(additions, _unhelped(left, f"With {counted(more, 'node')} added, " if more else ""))
+    return Reinforcement(additions, _unhelped(left, with_added(more)))
 
 
 def _unhelped(losses: Sequence[Loss], if_pending: str = "") -> list[Unhelped]:

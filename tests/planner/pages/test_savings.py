@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from planner.models import SavedScenario
@@ -76,3 +78,16 @@ def test_nodes_that_only_look_empty_are_neither_saved_nor_called_safe(store, run
         reply = viewer.get(address)
         assert (reply.status_code, "every node looks empty" in reply.text) == (400, True), address
     assert "can be lost" not in viewer.get("/clusters/prod/").text
+
+
+@pytest.mark.usefixtures("_prepared")
+def test_a_result_tells_what_consolidating_would_save_without_the_steps_before(viewer):
+    def result(*steps):
+        return viewer.post(
+            "/clusters/prod/scenarios/run/", {"scenario": json.dumps({"steps": steps})}, follow=True
+        ).text
+
+    earlier = {"add_nodes": {"like": "n1", "count": 1}}
+    assert "a month, as 2 nodes can go today" in result(earlier, {"consolidate": {}})
+    assert "consolidating alone" not in result({"consolidate": {}})
+    assert "consolidating alone" not in result(earlier, {"consolidate": {"spare": 0}})
