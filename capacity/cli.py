@@ -31,8 +31,6 @@ def main() -> None:
             print(_help())
         case [name, *_]:
             set_up()
-            if name == "report":
-                gc.set_threshold(1_000_000)  # Most views are done before that, so nothing is searched for cycles.
             if name not in {"help", *get_commands()}:
                 _exit(2, f"There is no command {name!r}.{did_you_mean(name, own_commands())} See `headroom --help`.")
             execute_from_command_line(["headroom", *sys.argv[1:]])
@@ -44,8 +42,8 @@ def set_up() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Typer uses Rich only for help, and loads much of it.
     os.environ.setdefault("TYPER_USE_RICH", str(not {"--help", "help"}.isdisjoint(sys.argv)))
-    # A snapshot is a million lasting objects. By default they would be searched for cycles again and again.
-    gc.set_threshold(100_000, 10, 10)
+    # A snapshot or a simulation is some 300,000 objects. By default they would be searched for cycles again and again.
+    gc.set_threshold(500_000, 2, 10)
     atexit.register(gc.freeze)
     try:
         django.setup()

@@ -58,11 +58,12 @@ def _count(left: Mask, rulings: Sequence[Sequence[Verdict]]) -> tuple[dict[str, 
         for verdict in ruling:
             reason = str(verdict.otherwise)
             allowed[reason] = allowed.get(reason, left) & verdict.allowed
+        refusing = []
         for reason, mask in allowed.items():
             if refused := remaining - _size(mask):
                 counts[reason] = counts.get(reason, 0) + refused
-        left = all_of(list(allowed.values()))
-        if not (remaining := _size(left)):
+                refusing.append(mask)
+        if refusing and not (remaining := _size(left := all_of(refusing))):
             break
     return dict(sorted(counts.items(), key=lambda item: -item[1])), remaining
 

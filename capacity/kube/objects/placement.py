@@ -15,7 +15,7 @@ class Taint(Part, frozen=True):
     value: str = ""
 
 
-class Toleration(Part, frozen=True):
+class Toleration(Part, frozen=True, cache_hash=True):
     key: str = ""
     operator: str = "Equal"
     value: str = ""
@@ -28,7 +28,7 @@ class NodeSelectorTerm(Part, frozen=True):
     match_fields: tuple[Requirement, ...] = ()
 
 
-class NodeSelector(Part, frozen=True):
+class NodeSelector(Part, frozen=True, cache_hash=True):
     terms: tuple[NodeSelectorTerm, ...] = field(default=(), name="nodeSelectorTerms")
 
 
@@ -37,7 +37,7 @@ class PreferredNodeTerm(Part, frozen=True):
     preference: NodeSelectorTerm = NodeSelectorTerm()
 
 
-class NodeAffinity(Part, frozen=True):
+class NodeAffinity(Part, frozen=True, cache_hash=True):
     required: NodeSelector | None = field(default=None, name=_REQUIRED)
     preferred: tuple[PreferredNodeTerm, ...] = field(default=(), name=_PREFERRED)
 

@@ -1,7 +1,7 @@
 """Soft topology spread: the pod's own constraints or, if it has none, the scheduler's defaults."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 from math import log
 
@@ -14,7 +14,7 @@ from capacity.kube.objects.placement import SpreadConstraint
 from capacity.kube.pod import Pod
 from capacity.kube.selectors import has_labels
 from capacity.scheduling.filters.node_affinity import wanted_nodes
-from capacity.scheduling.filters.topology_spread import counted_by, scope_of, with_keys
+from capacity.scheduling.filters.topology_spread import Scope, counted_by, scope_of, with_keys
 from capacity.scheduling.scoring.scorer import Preference
 from capacity.scheduling.state.cluster import Cluster
 from capacity.scheduling.state.queries import NO_PODS, spread_query
@@ -25,6 +25,9 @@ DEFAULT_CONSTRAINTS = (
     SpreadConstraint(5, ZONE_LABELS[0], "ScheduleAnyway"),
 )
 
+_Counts = list[tuple[Tally, Callable[[], Scope], bool]]
+"""For each constraint: the pods that it counts, where, and whether that is by host."""
+
 
 class Layout:
     """The side of some constraints that has only to do with nodes. Those without all of `keys` score 0."""
@@ -32,7 +35,7 @@ class Layout:
     def __init__(self, cluster: Cluster, pod: Pod, soft: Sequence[SpreadConstraint], keys: tuple[str, ...]) -> None:
         nodes, labelled = cluster.nodes, with_keys(cluster, keys)
         self._scopes = [(scope_of(cluster, pod, each, keys), each.topology_key == HOSTNAME) for each in soft]
-        self._labelled = None if labelled is nodes.everywhere else labelled
+        self._labelled, self._all_labelled = labelled, labelled is nodes.everywhere
         slack = [nodes.topology(each.topology_key).has_key * (each.max_skew - 1.0) for each in soft]
         # The half makes cutting off the fraction the same as rounding.
         self._slack: Floats = np.sum(slack, axis=0) + 0.5
@@ -40,28 +43,28 @@ class Layout:
 
     def preference(self, tallies: Sequence[Tally]) -> Preference:
         """`tallies` has the pods that each constraint counts."""
-        return Preference(partial(self._score_labelled, tallies), partial(self._is_least_crowded, tallies))
+        counts = [(pods, *self._scopes[number]) for number, pods in enumerate(tallies)]
+        score = self._score if self._all_labelled else self._score_labelled
+        return Preference(partial(score, counts), partial(self._is_least_crowded, counts))
 
-    def _is_least_crowded(self, tallies: Sequence[Tally], node: int, nodes: Ints) -> bool:
+    def _is_least_crowded(self, counts: _Counts, node: int, nodes: Ints) -> bool:
         if not self._plain.item(node):
             return False
-        for pods, (scope, _) in zip(tallies, self._scopes, strict=True):
+        for pods, scope, _ in counts:
             if pods.nodes and not pods.has_fewest(scope().topology, node, nodes):
                 return False
         return True
 
-    def _score_labelled(self, tallies: Sequence[Tally], nodes: Ints) -> Floats:
-        if self._labelled is None:
-            return self._score(tallies, nodes)
+    def _score_labelled(self, counts: _Counts, nodes: Ints) -> Floats:
         scores, scored = np.zeros(len(nodes)), self._labelled[nodes]
         if scored.any():
-            scores[scored] = self._score(tallies, nodes[scored])
+            scores[scored] = self._score(counts, nodes[scored])
         return scores
 
-    def _score(self, tallies: Sequence[Tally], nodes: Ints) -> Floats:
+    def _score(self, counts: _Counts, nodes: Ints) -> Floats:
         """Each pod in the node's domain weighs log(domains + 2), and a larger `maxSkew` waters that down."""
         crowding = self._slack.copy()
-        for pods, (scope, by_host) in zip(tallies, self._scopes, strict=True):
+        for pods, scope, by_host in counts:
             if pods.nodes:
                 topology = scope().topology
                 size = len(nodes) if by_host else len(np.bincount(topology.domains[nodes]).nonzero()[0])

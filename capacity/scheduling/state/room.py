@@ -14,7 +14,6 @@ from capacity.kube.ledger import CEILING, Ints, Ledger, Mask
 from capacity.kube.objects.pods import Container, Resources
 from capacity.kube.pod import Shape
 from capacity.kube.quantity import CPU, MEMORY, PODS, Amount, ResourceList
-from capacity.scheduling.state.nodes import all_of
 
 T = TypeVar("T", np.bool_, np.float64)
 
@@ -120,11 +119,18 @@ class Room:
 
 
 def _fits_all(demand: Demand) -> Mask:
-    return all_of([column.free >= amount for column, amount in demand.needs])
+    (column, amount), *others = demand.needs
+    fits: Mask = column.free >= amount
+    for column, amount in others:
+        fits &= column.free >= amount
+    return fits
 
 
 def _fits_one(demand: Demand, node: int) -> bool:
-    return all(column.exact[node] >= amount for column, amount in demand.needs)
+    for column, amount in demand.needs:
+        if column.exact[node] < amount:
+            return False
+    return True
 
 
 def _capped(value: int) -> int:
