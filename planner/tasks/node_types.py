@@ -20,5 +20,5 @@ def _compute(context: ClusterContext, progress: ProgressListener) -> list[Rankin
     return [rank_types(context, pool, Choice()) for pool in pools_by_cost(context)[:1]]
 
 
-COSTLIEST_POOL = Prepared("node-types", list[Ranking], _compute, title="Ranking node types")
+COSTLIEST_POOL = Prepared("node-types", list[Ranking], _compute, title="Ranking node types", slow=True)
 """Empty where the cluster has no pool of machines."""
