@@ -47,11 +47,9 @@ class Chart:
     """A subject's points in a period, and the links that lead on from them."""
 
     def __init__(self, visit: Visit, subject: Mapping[str, str], period: Mapping[str, str]) -> None:
-        narrowed = (
-            {"namespace": ",".join(_visible_namespaces(visit, subject["team"]))}
-            if list(subject) == ["team"]
-            else subject
-        )
+        narrowed = subject
+        if list(subject) == ["team"]:
+            narrowed = {"namespace": ",".join(_visible_namespaces(visit, subject["team"]))}
         # Nothing can be redacted from a sum, so a limited viewer's team is asked for as the namespaces that they see.
         self.options = narrowed if visit.scope.limited else subject
         self.points = visit.report(history, **self.options, **period) if all(narrowed.values()) else []
