@@ -24,15 +24,19 @@ def dump(snapshot: Snapshot) -> bytes:
 
 def load(data: bytes) -> Snapshot:
     with _opened(data) as column:
-        [snapshot] = columnar.read(column, Snapshot)
-        return cast(Snapshot, snapshot)
+        return _read(column)
 
 
 def load_export(data: bytes) -> Snapshot:
     """For a file from elsewhere, in which a few shared values could stand for a cluster of any size."""
     with _opened(data) as column:
         columnar.check_size(column, MAX_SIZE)
-    return load(data)
+        return _read(column)
+
+
+def _read(column: columnar.Column) -> Snapshot:
+    [snapshot] = columnar.read(column, Snapshot)
+    return cast(Snapshot, snapshot)
 
 
 @contextmanager

@@ -193,7 +193,7 @@ class Cluster:
 
 
 def _by_name(pods: Iterable[Pod]) -> list[Pod]:
-    """Sorting by one text and then by the other is three times as fast as sorting by pairs."""
+    """In the order of `key_of`, without making a pair for each pod."""
     return sorted(sorted(pods, key=attrgetter("name")), key=lambda pod: pod.shape.workload.namespace)
 
 
